@@ -1,0 +1,1 @@
+"""What happens around a training step: checkpoints, safe stops, logs, scores and sample sheets."""

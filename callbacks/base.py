@@ -1,0 +1,37 @@
+"""The common ground of our callbacks."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+from lightning.pytorch import Callback, LightningModule, Trainer
+from lightning.pytorch.loggers import Logger
+
+from chirogan.lightning_modules.stage import Stage
+
+
+class StageCallback(Callback):
+    """Lightning's hooks, narrowed to the three that we use and to a Stage."""
+
+    def on_start(self, stage: Stage[Any]) -> None: ...
+
+    def on_step(self, stage: Stage[Any]) -> None: ...
+
+    def on_end(self, stage: Stage[Any]) -> None: ...
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self.on_start(cast(Stage[Any], pl_module))
+
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
+    ) -> None:
+        self.on_step(cast(Stage[Any], pl_module))
+
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self.on_end(cast(Stage[Any], pl_module))
+
+
+def record(loggers: Iterable[Logger], step: int, values: dict[str, float]) -> None:
+    """Log on the one step axis that runs through all three stages."""
+    for logger in loggers:
+        logger.log_metrics(values, step=step)
+        logger.save()

@@ -1,0 +1,25 @@
+"""Rows of losses and throughput for the logs."""
+
+import time
+from typing import Any
+
+from chirogan.callbacks.base import StageCallback, record
+from chirogan.lightning_modules.stage import Stage
+
+
+class LossLog(StageCallback):
+    def on_start(self, stage: Stage[Any]) -> None:
+        self._step, self._time = stage.step, time.monotonic()
+
+    def on_step(self, stage: Stage[Any]) -> None:
+        if stage.step % stage.config.log.every and stage.progress < 1:
+            return
+        means = stage.tally.means()
+        stage.tally.reset()
+        speed = (stage.step - self._step) / max(time.monotonic() - self._time, 1e-9)
+        record(
+            stage.loggers,
+            stage.networks.steps,
+            means | {"run/steps_per_second": speed, "run/rate": stage.rate_factor()},
+        )
+        self.on_start(stage)

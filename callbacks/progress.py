@@ -1,0 +1,42 @@
+"""A progress bar for each stage, with the time left, by steps or by the time budget."""
+
+from typing import Any
+
+from lightning.pytorch import LightningModule, Trainer
+from tqdm.auto import tqdm
+
+from chirogan.callbacks.base import StageCallback
+from chirogan.lightning_modules.stage import Stage
+
+TITLES = {"rnet": "RNet    ", "tnet": "Stage I ", "joint": "Stage II"}
+_FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{postfix}"
+
+
+class Progress(StageCallback):
+    _bar: "tqdm[Any] | None" = None
+
+    def on_start(self, stage: Stage[Any]) -> None:
+        if stage.trainer.is_global_zero:
+            self._bar = tqdm(
+                desc=TITLES[stage.name],
+                total=1,
+                initial=stage.progress,
+                bar_format=_FORMAT,
+                mininterval=1,
+                smoothing=0.02,
+            )
+
+    def on_step(self, stage: Stage[Any]) -> None:
+        if self._bar is not None:
+            scores = "".join(f", {name} IoU {iou:.3f}" for name, iou in stage.headline.items())
+            self._bar.set_postfix_str(f"step {stage.step}{scores}", refresh=False)
+            self._bar.update(stage.progress - self._bar.n)
+
+    def teardown(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def on_exception(
+        self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
+    ) -> None:
+        self.teardown(trainer, pl_module, "fit")

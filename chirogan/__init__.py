@@ -1,0 +1,36 @@
+"""Turn Chinese characters from one calligraphic style into another.
+
+    model = chirogan.load("runs/quick")
+    glyphs = model.translate("永和九年", style="brush")
+    skeletons = chirogan.skeletonize(glyphs.ink)
+
+Each name is imported on first use, so `import chirogan` alone loads neither NumPy nor torch.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from chirogan.errors import ChiroganError
+
+if TYPE_CHECKING:
+    from chirogan.glyphs.glyphset import GlyphSet
+    from chirogan.glyphs.sources import open_source
+    from chirogan.model import Model, load
+    from chirogan.networks.enet import skeletonize
+
+__version__ = "0.1.0"
+__all__ = ["ChiroganError", "GlyphSet", "Model", "load", "open_source", "skeletonize"]
+
+_HOMES = {
+    "GlyphSet": "glyphs.glyphset",
+    "Model": "model",
+    "load": "model",
+    "open_source": "glyphs.sources",
+    "skeletonize": "networks.enet",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'chirogan' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"chirogan.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from chirogan.cli import main
+
+main()

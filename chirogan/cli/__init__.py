@@ -1,0 +1,84 @@
+"""The `chirogan` command. A command's code is imported only when it runs, so help is instant."""
+
+import argparse
+import importlib
+import logging
+import sys
+from pathlib import Path
+
+from chirogan import __version__
+from chirogan.errors import ChiroganError
+
+_SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or a folder of glyphs"
+_TRAIN = """\
+presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU)
+
+examples:
+  chirogan train
+  chirogan train data.styles.mine=Mine.otf run_dir=runs/mine
+  chirogan train paper trainer.devices=4 log.wandb=online
+"""
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="chirogan", description="Turn Chinese characters from one style into another."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    train = commands.add_parser(
+        "train",
+        help="train a model, or resume a run",
+        epilog=_TRAIN,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    train.add_argument("settings", nargs="*", metavar="PRESET|FILE.yaml|key=value")
+    train.add_argument("--show", action="store_true", help="print every setting and stop")
+    train.set_defaults(module="training")
+
+    sweep = commands.add_parser("sweep", help="run a W&B sweep file here, with no server")
+    sweep.add_argument("file", type=Path, metavar="FILE.yaml")
+    sweep.add_argument("settings", nargs="*", metavar="key=value", help="for every trial")
+    sweep.set_defaults(module="training")
+
+    def drawing(name: str, about: str, out: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=about, description=about)
+        command.add_argument("source", nargs="?", default="kai", metavar="SOURCE", help=_SOURCE)
+        command.add_argument("--text", help="the characters; by default all the source's hanzi")
+        command.add_argument("--out", required=True, type=Path, help=out)
+        command.set_defaults(module="drawing")
+        return command
+
+    out = "a new folder for one PNG each, or FILE.png for the text as one picture"
+    drawing("glyphs", "write the glyphs as a model sees them", out)
+    skeleton = drawing("skeleton", "write the glyphs' skeletons", out)
+    skeleton.add_argument(
+        "--width",
+        type=int,
+        default=1,
+        choices=range(1, 17),
+        metavar="PIXELS",
+        help="of the lines (default 1; the networks get 4)",
+    )
+    translate = drawing("translate", "write characters in one of a model's styles", out)
+    translate.add_argument("--style", required=True, metavar="NAME")
+    translate.add_argument(
+        "--model", default="runs/quick", help="a run folder or a model file (default runs/quick)"
+    )
+    return parser
+
+
+def main(argv: list[str] | None = None) -> None:
+    arguments = build_parser().parse_args(argv)
+    log = logging.getLogger("chirogan")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # it remarks on harmless oddities
+    try:
+        module = importlib.import_module(f"chirogan.cli.{arguments.module}")
+        getattr(module, arguments.command)(arguments)
+    except (ChiroganError, OSError) as error:
+        sys.exit(f"chirogan: {' '.join(str(error).splitlines())}")
+    except KeyboardInterrupt:
+        sys.exit(130)

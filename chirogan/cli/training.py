@@ -1,0 +1,43 @@
+"""`chirogan train` and `chirogan sweep`."""
+
+import logging
+import shlex
+import signal
+import warnings
+from argparse import Namespace
+from importlib.util import find_spec
+from pathlib import Path
+
+from chirogan.configs.loading import load_config, to_yaml
+from chirogan.errors import ChiroganError
+
+
+def train(arguments: Namespace) -> None:
+    config = load_config(*arguments.settings)  # a mistake shows before Lightning's slow import
+    if arguments.show:
+        print(to_yaml(config), end="")
+        return
+    from chirogan.lightning_modules import run
+
+    for name in ("lightning.pytorch", "lightning.fabric"):  # banners and tips, once for each stage
+        logging.getLogger(name).setLevel(logging.WARNING)
+    warnings.filterwarnings("ignore", category=FutureWarning, module="lightning")
+    if not (metrics := run.train(config)):
+        return
+    for name, score in metrics["validation"].items():
+        if name.count("/") < 2:
+            print(f"{name:<22} IoU {score['iou']:.3f}   ink {score['ink']:.0%} of the truth")
+    folder, style = Path(config.run_dir), list(config.data.styles)[-1]
+    command = ["translate", "--model", str(folder), "--style", style]
+    print(f"\nThose are on validation characters. See them in {folder / 'samples.png'}, then try")
+    print(f"  chirogan {shlex.join(command)} --text 永和九年 --out yonghe.png")
+
+
+def sweep(arguments: Namespace) -> None:
+    if not find_spec("optuna"):
+        raise ChiroganError("a local sweep needs Optuna: pip install optuna")
+    from chirogan.lightning_modules.sweep import Sweep
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as on Ctrl-C
+    search = Sweep(arguments.file, arguments.settings)
+    print(f"\n{search.run()}\nThe best settings are in {search.folder / 'best.yaml'}")

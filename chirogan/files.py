@@ -1,0 +1,62 @@
+"""Writes that leave either the whole new file or what was there before."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from chirogan.errors import ChiroganError
+
+MODEL_FILE = "model.safetensors"  # in a run folder
+
+
+def _draft(path: Path) -> Path:
+    # A sibling, since a move across file systems is a copy.
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{path.name}.{os.getpid()}.part")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is written and on the disk."""
+    draft = _draft(path)
+    try:
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        cause = error.strerror or error
+        raise ChiroganError(f"{path}: cannot be written ({cause}), and is unchanged") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def require_unused(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise ChiroganError(f"{path}: already exists; name a new or an empty folder")
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """A folder whose files appear at `path` once all are written."""
+    require_unused(path)
+    draft = _draft(path.resolve())
+    draft.mkdir()
+    try:
+        yield draft
+        if path.exists():  # a shell may be standing in it, so it has to stay the same folder
+            for file in draft.iterdir():
+                shutil.move(file, path)
+        else:
+            draft.rename(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

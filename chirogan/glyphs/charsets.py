@@ -1,0 +1,81 @@
+"""Character sets, and the rule that holds a character out of training."""
+
+import unicodedata
+import zlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from chirogan.errors import SourceError
+
+Split = Literal["train", "val", "test"]
+
+
+@cache
+def gb2312() -> str:
+    """The 6,763 hanzi of GB2312. The first 3,755 are the common ones."""
+    return _decode("gb2312", range(0xB0, 0xF8), range(0xA1, 0xFF))
+
+
+@cache
+def big5() -> str:
+    """The 5,401 common hanzi of Big5."""
+    trails = [*range(0x40, 0x7F), *range(0xA1, 0xFF)]
+    return _decode("big5", range(0xA4, 0xC6), trails) + _decode("big5", [0xC6], range(0x40, 0x7F))
+
+
+@cache
+def punctuation() -> str:
+    """Printable ASCII, and the punctuation and full-width forms of GB2312."""
+    return "".join(map(chr, range(0x20, 0x7F))) + _decode("gbk", [0xA1, 0xA3], range(0xA1, 0xFF))
+
+
+def _decode(encoding: str, leads: Iterable[int], trails: Iterable[int]) -> str:
+    cells = (bytes((lead, trail)) for lead in leads for trail in trails)
+    return "".join(cell.decode(encoding, errors="ignore") for cell in cells)
+
+
+def is_hanzi(char: str) -> bool:
+    """Whether `char` lies in one of Unicode's blocks of CJK ideographs."""
+    code = ord(char)
+    return (
+        0x3400 <= code <= 0x4DBF
+        or 0x4E00 <= code <= 0x9FFF
+        or 0xF900 <= code <= 0xFAFF
+        or 0x20000 <= code <= 0x3FFFF
+    )
+
+
+def visible(text: str) -> str:
+    """`text` without spaces, control marks and variation selectors, which have no glyph."""
+    return "".join(
+        char
+        for char in text
+        if unicodedata.category(char) not in ("Zs", "Zl", "Zp", "Cc", "Cf")
+        and not unicodedata.name(char, "").startswith("VARIATION SELECTOR")
+    )
+
+
+def code_point(char: str) -> str:
+    """The name `U+6C38` for 永."""
+    return f"U+{ord(char):04X}"
+
+
+def split_of(char: str) -> Split:
+    """The split of a character: the same in every style, data set and release."""
+    bucket = zlib.crc32(char.encode()) % 20
+    return "test" if bucket == 0 else "val" if bucket == 1 else "train"
+
+
+def read_charset(name: str) -> str:
+    """The characters of `gb2312`, `big5` or a UTF-8 text file, each once."""
+    if name in ("gb2312", "big5"):
+        return gb2312() if name == "gb2312" else big5()
+    try:
+        text = visible(Path(name).expanduser().read_text(encoding="utf-8"))
+    except (OSError, UnicodeError) as error:
+        raise SourceError(f"{name}: not gb2312, big5 or a UTF-8 text file ({error})") from error
+    if not text:
+        raise SourceError(f"{name}: holds no characters")
+    return "".join(dict.fromkeys(text))

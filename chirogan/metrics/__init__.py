@@ -1,0 +1,1 @@
+"""Scores of generated glyphs against real ones."""

@@ -1,0 +1,144 @@
+"""A trained model: the two generators and all that is needed to use them, in one file."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from chirogan.errors import ModelError, SourceError
+from chirogan.files import MODEL_FILE, write_bytes
+from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink
+from chirogan.glyphs.sources import DEFAULT_SOURCE, SourceLike, open_source
+from chirogan.limits import check_ranges, within
+from chirogan.networks.enet import skeletonize
+from chirogan.networks.rnet import build_rnet
+from chirogan.networks.settings import GeneratorSettings
+from chirogan.networks.skeletons import Skeletons, to_ink
+from chirogan.networks.tnet import build_tnet
+
+# The version also fixes what the settings leave unsaid: the layers, the em, ENet and its width.
+FORMAT_VERSION = 1
+
+
+@dataclass
+class ModelSettings:
+    styles: list[str]
+    size: int = field(metadata=within(16, 256))
+    """The side of a glyph in pixels."""
+    rnet: GeneratorSettings
+    tnet: GeneratorSettings
+    trained_chars: dict[str, str]
+    """For each style, the characters that it was trained on."""
+
+
+class Steps(NamedTuple):
+    """A translation step by step. Each is bytes of shape (N, size, size), with ink at 255."""
+
+    skeleton: Tensor
+    transformed: Tensor
+    result: Tensor
+
+
+class Model(nn.Module):
+    """Translates characters into the styles that it was trained on."""
+
+    ink_offset: Tensor
+    """For each style, what a translation adds to RNet's logits to get the weight of strokes right."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.rnet = build_rnet(settings.rnet, len(settings.styles), settings.size)
+        self.tnet = build_tnet(settings.tnet, len(settings.styles), settings.size)
+        self.register_buffer("ink_offset", torch.zeros(len(settings.styles)))
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @property
+    def styles(self) -> list[str]:
+        return self.settings.styles
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def batch_size(self) -> int:
+        return 16 if self.device.type == "cpu" else 512
+
+    def translate(
+        self, text: str | None = None, *, style: str, source: SourceLike = DEFAULT_SOURCE
+    ) -> GlyphSet:
+        """Write each distinct character of `text` in `style`.
+
+        Args:
+            text: The characters. The default is all the hanzi that the source has.
+            style: One of `self.styles`.
+            source: Where the characters' shapes come from: a sample font's name, a font file or
+                a glyph folder, in any style. What it lacks is listed in the result.
+        """
+        self.style_index(style)
+        glyphs = open_source(source).glyphs(text, self.settings.size)
+        return replace(glyphs, ink=self.translate_images(glyphs.ink, style=style))
+
+    def translate_images(self, ink: Ink, *, style: str) -> Ink:
+        """Translate normalised glyphs: bytes of shape (N, size, size), with ink at 255."""
+        index, size = self.style_index(style), self.settings.size
+        if ink.dtype != np.uint8 or ink.shape[1:] != (size, size):
+            raise SourceError(f"glyphs must be uint8 of shape (N, {size}, {size}), not {ink.shape}")
+        result = np.zeros_like(ink)
+        inked = np.flatnonzero(ink.max(axis=(1, 2)) >= INK_THRESHOLD)
+        for start in range(0, len(inked), self.batch_size):
+            chosen = inked[start : start + self.batch_size]
+            result[chosen] = self.steps(torch.from_numpy(ink[chosen]), index).result.cpu().numpy()
+        return result
+
+    @torch.no_grad()
+    def steps(self, ink: Tensor, style: int, *, transform: bool = True) -> Steps:
+        """ENet, TNet and RNet on one batch with no blank glyph. Without `transform`, RNet alone."""
+        y = Skeletons.of(skeletonize(ink.to(self.device)))
+        styles = torch.full((len(ink),), style, device=self.device)
+        y_hat = self.tnet(y, styles).skeletons if transform else y
+        logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[style]
+        return Steps(*map(to_ink, (y.image, y_hat.image, logits.tanh())))
+
+    def style_index(self, style: str) -> int:
+        if style not in self.styles:
+            raise ModelError(f"the model has no style {style!r}; it has {', '.join(self.styles)}")
+        return self.styles.index(style)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        tensors = {name: value.cpu().contiguous() for name, value in self.state_dict().items()}
+        header = json.dumps({"format_version": FORMAT_VERSION, **asdict(self.settings)})
+        write_bytes(Path(path), safetensors.torch.save(tensors, {"chirogan": header}))
+
+
+def load(path: str | os.PathLike[str], device: str = "cpu") -> Model:
+    """Open a run folder or a model file. Nothing in the file is executed.
+
+    `device` is one of torch's, or `auto` for a CUDA GPU where there is one.
+    """
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    file = Path(path).expanduser()
+    file = file / MODEL_FILE if file.is_dir() else file
+    if not file.is_file():
+        raise ModelError(f"{file}: no such model; `chirogan train` writes one when it finishes")
+    try:
+        with safetensors.safe_open(file, "pt") as stored:
+            header = json.loads(stored.metadata()["chirogan"])
+        if (version := header.pop("format_version")) != FORMAT_VERSION:
+            raise ModelError(f"{file}: has format {version}, which needs a newer chirogan")
+        networks = {name: GeneratorSettings(**header[name]) for name in ("rnet", "tnet")}
+        settings = ModelSettings(**header | networks)
+        check_ranges(settings)
+        model = Model(settings)
+        model.load_state_dict(safetensors.torch.load_file(file))
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise ModelError(f"{file}: not a chirogan model, or a damaged one") from error
+    return model.to(device).eval()

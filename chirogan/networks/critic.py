@@ -1,0 +1,35 @@
+"""The critic, which is the same network for glyphs (D_R) and for skeletons (D_T)."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from torch import Tensor, nn
+
+from chirogan.networks.settings import CriticSettings
+
+
+class Verdict(NamedTuple):
+    realness: Tensor
+    """D^adv: a score for each patch, of shape (N, 1, h, w)."""
+    style: Tensor
+    """D^cls: logits of shape (N, styles)."""
+
+
+class Critic(nn.Module):
+    """StarGAN's PatchGAN and style classifier on one trunk.
+
+    It has no normalisation, since the gradient penalty needs each score to depend on one image.
+    """
+
+    def __init__(self, settings: CriticSettings, styles: int, size: int) -> None:
+        super().__init__()
+        self.trunk = nn.Sequential()
+        for inputs, outputs in pairwise([1, *settings.widths]):
+            self.trunk.extend([nn.Conv2d(inputs, outputs, 4, 2, padding=1), nn.LeakyReLU(0.01)])
+        width = settings.widths[-1]
+        self.adv = nn.Conv2d(width, 1, 3, padding=1, bias=False)
+        self.cls = nn.Linear(width * (size // settings.stride()) ** 2, styles, bias=False)
+
+    def forward(self, images: Tensor) -> Verdict:
+        features = self.trunk(images)
+        return Verdict(self.adv(features).float(), self.cls(features.flatten(1)).float())

@@ -1,0 +1,67 @@
+"""RNet's generator G_R, which draws a style's strokes on a skeleton."""
+
+from abc import ABC, abstractmethod
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from chirogan.networks import layers
+from chirogan.networks.settings import GeneratorSettings
+from chirogan.networks.unet import Decoder, Encoder
+
+
+class RNet(nn.Module, ABC):
+    @abstractmethod
+    def logits(self, y: Tensor, style: Tensor) -> Tensor:
+        """The glyph before its tanh: half the log-odds of ink."""
+
+    def forward(self, y: Tensor, style: Tensor) -> Tensor:
+        """G_R(y, c), for skeleton images `y` and style indices."""
+        return self.logits(y, style).tanh()
+
+
+class PaperRNet(RNet):
+    """Downsampling, four ResBlocks, and upsampling by SkipDeconvBlocks (Fig. 2, right)."""
+
+    def __init__(self, settings: GeneratorSettings, styles: int) -> None:
+        super().__init__()
+        widths, self.styles = settings.widths, styles
+        self.downs = nn.ModuleList(layers.downsampling(1 + styles, widths))
+        self.middle = layers.res_blocks(widths[-1], settings.blocks)
+        self.ups = nn.ModuleList(
+            nn.Sequential(layers.conv_block(2 * a, a), layers.deconv_block(a, b))
+            for a, b in pairwise(widths[::-1])
+        )
+        self.head = layers.to_image(widths[0])
+
+    def logits(self, y: Tensor, style: Tensor) -> Tensor:
+        c = layers.one_hot(style, self.styles)[..., None, None]
+        x = torch.cat([y, c.expand(-1, -1, *y.shape[2:])], dim=1)
+        skips = []
+        for down in self.downs:
+            x = down(x)
+            skips.append(x)
+        x = self.middle(x)
+        for up in self.ups:
+            x = up(torch.cat([x, skips.pop()], dim=1))
+        return self.head(x).float()
+
+
+class CompactRNet(RNet):
+    def __init__(self, settings: GeneratorSettings, styles: int, size: int) -> None:
+        super().__init__()
+        self.patch = settings.patch
+        self.encoder = Encoder(settings, size)
+        self.decoder = Decoder(settings, styles, outputs=self.patch**2)
+
+    def logits(self, y: Tensor, style: Tensor) -> Tensor:
+        # Starting from the skeleton itself, the network has only the difference to learn.
+        return y + F.pixel_shuffle(self.decoder(self.encoder(y), style), self.patch)
+
+
+def build_rnet(settings: GeneratorSettings, styles: int, size: int) -> RNet:
+    if settings.kind == "paper":
+        return PaperRNet(settings, styles)
+    return CompactRNet(settings, styles, size)

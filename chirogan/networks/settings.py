@@ -1,0 +1,35 @@
+"""The networks' settings. The training schema composes them, and a model file stores them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from chirogan.limits import at_least, within
+
+
+@dataclass
+class GeneratorSettings:
+    kind: Literal["compact", "paper"] = "paper"
+    """A small U-Net, or the layers of the paper's Fig. 2."""
+    widths: list[int] = field(default_factory=lambda: [64, 128, 256], metadata=within(1, 2048))
+    """Channels at each resolution, finest first."""
+    blocks: int = field(default=4, metadata=within(1, 32))
+    """Residual blocks: at each of the decoder's resolutions (compact), or in a row (paper)."""
+    patch: int = field(default=4, metadata=at_least(1))
+    """Pixels a side that a compact network folds into one cell."""
+    shrink: int = field(default=1, metadata=at_least(1))
+    """A compact network first blurs and shrinks its input by this factor, which divides `patch`."""
+
+    def stride(self) -> int:
+        """The side in pixels of a cell of the coarsest feature map."""
+        return (self.patch if self.kind == "compact" else 1) << len(self.widths) - 1
+
+
+@dataclass
+class CriticSettings:
+    widths: list[int] = field(
+        default_factory=lambda: [64 << layer for layer in range(6)], metadata=within(1, 4096)
+    )
+    """Channels after each 4x4 convolution of stride 2."""
+
+    def stride(self) -> int:
+        return 1 << len(self.widths)

@@ -1,0 +1,82 @@
+"""TNet's generator G_T(y, c) = F(E(y), H(c)), which gives a skeleton a style's structure."""
+
+from abc import ABC, abstractmethod
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from chirogan.networks import layers
+from chirogan.networks.settings import GeneratorSettings
+from chirogan.networks.skeletons import Skeletons
+from chirogan.networks.unet import Decoder, Encoder, look_up
+
+FLOW_GAIN = 0.02  # so that one step of the optimizer moves a point by far less than a pixel
+
+
+class Transformed(NamedTuple):
+    skeletons: Skeletons
+    content: Tensor
+    """E(y), of the input."""
+    flow: Tensor | None = None
+
+
+class TNet(nn.Module, ABC):
+    @abstractmethod
+    def forward(self, y: Skeletons, style: Tensor) -> Transformed:
+        """G_T(y, c). It is not told the source's style."""
+
+
+class PaperTNet(TNet):
+    """Redraws the skeleton (Fig. 2, middle)."""
+
+    def __init__(self, settings: GeneratorSettings, styles: int, size: int) -> None:
+        super().__init__()
+        widths, self.styles = settings.widths, styles
+        deep, shallow = widths[-1], widths[0]
+        self.E = nn.Sequential(
+            *layers.downsampling(1, widths), layers.res_blocks(deep, settings.blocks)
+        )
+        self.H = nn.Sequential(
+            layers.deconv_block(styles, shallow, size // settings.stride() // 4, padding=0),
+            layers.deconv_block(shallow, shallow),
+            layers.deconv_block(shallow, shallow),
+        )
+        self.F = nn.Sequential(
+            layers.conv_block(deep + shallow, deep),
+            layers.res_blocks(deep, settings.blocks),
+            *(layers.deconv_block(a, b) for a, b in pairwise(widths[::-1])),
+            layers.to_image(shallow),
+        )
+
+    def forward(self, y: Skeletons, style: Tensor) -> Transformed:
+        content = self.E(y.image)
+        c = layers.one_hot(style, self.styles)[..., None, None]
+        image = self.F(torch.cat([content, self.H(c)], dim=1)).float().tanh()
+        return Transformed(Skeletons(image), content)
+
+
+class WarpTNet(TNet):
+    """Moves the skeleton's points by a smooth flow.
+
+    It starts as the identity, which a redrawing network needs most of a small budget to learn,
+    and it can neither drop a stroke nor add one.
+    """
+
+    def __init__(self, settings: GeneratorSettings, styles: int, size: int) -> None:
+        super().__init__()
+        side = size // settings.stride()
+        self.E = Encoder(settings, size)
+        self.H = nn.Parameter(0.3 * torch.randn(styles, settings.widths[-1] * side**2))
+        self.F = Decoder(settings, styles, outputs=2)
+
+    def forward(self, y: Skeletons, style: Tensor) -> Transformed:
+        *skips, content = self.E(y.image)
+        styled = content + look_up(self.H, style).view(content.shape)
+        flow = FLOW_GAIN * self.F([*skips, styled], style)
+        return Transformed(y.warp(flow), content, flow)
+
+
+def build_tnet(settings: GeneratorSettings, styles: int, size: int) -> TNet:
+    return (PaperTNet if settings.kind == "paper" else WarpTNet)(settings, styles, size)

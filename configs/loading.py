@@ -1,0 +1,134 @@
+"""Presets, YAML files and `key=value` arguments, merged into one checked Config.
+
+Every value arrives as text and takes its type from the schema. YAML's own guesses would turn a
+folder called `0010` into 8 and a style called `no` into False.
+"""
+
+import difflib
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, cast, get_type_hints
+
+import yaml
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from chirogan.configs.checks import check
+from chirogan.configs.schema import Config
+from chirogan.errors import ConfigError
+from chirogan.glyphs.fonts import SAMPLE_FONTS
+from chirogan.glyphs.sources import DEFAULT_SOURCE
+
+PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
+DEFAULT_PRESET = "quick"
+_STYLES = "data.styles."
+_NONE = ("null", "None", "~", "")  # a W&B agent spells it as Python does
+
+
+def load_config(*arguments: str) -> Config:
+    """Merge the arguments of `chirogan train`: presets, then files, then `key=value` pairs."""
+    names = [arg for arg in arguments if "=" not in arg or Path(arg).is_file()]
+    presets = [name for name in names if name in PRESETS] or [DEFAULT_PRESET]
+    files = [Path(name) for name in names if name not in PRESETS]
+    layers = [read_settings(path) for path in (*map(PRESETS.__getitem__, presets), *files)]
+    layers.append(dict(arg.split("=", 1) for arg in arguments if arg not in names))
+
+    merged, defaults = OmegaConf.structured(Config), dict(flatten(asdict(Config())))
+    styles: dict[str, str] = {}
+    for layer in layers:
+        named = {key: layer.pop(key) for key in list(layer) if key.startswith(_STYLES)}
+        styles = {key.removeprefix(_STYLES): named[key] for key in named} or styles
+        for key, value in layer.items():
+            _assign(merged, defaults, key, value)
+    try:
+        config = cast(Config, OmegaConf.to_object(merged))
+    except OmegaConfBaseException as error:
+        raise ConfigError(f"{error.full_key}: {_first_line(error)}") from error
+
+    if len(styles) == 1:
+        styles = {DEFAULT_SOURCE: DEFAULT_SOURCE} | styles
+    config.data.styles = styles or {name: name for name in SAMPLE_FONTS}
+    config.run_dir = config.run_dir or "runs/" + "-".join([*presets, *(f.stem for f in files)])
+    if "WANDB_SWEEP_ID" in os.environ and (trial := os.environ.get("WANDB_RUN_ID")):
+        # Under `wandb agent`, each trial reports to the server and needs a folder of its own.
+        config.log.wandb = "online"
+        config.run_dir = f"{config.run_dir.removesuffix(f'-{trial}')}-{trial}"
+    check(config)
+    return config
+
+
+def to_yaml(config: Config) -> str:
+    """A file that `load_config` turns back into `config`."""
+    return yaml.safe_dump(asdict(config), sort_keys=False, allow_unicode=True)
+
+
+def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The leaves of nested mappings, under dotted keys."""
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A YAML file's dotted keys and their text. `extends: PRESET` puts that preset beneath."""
+    if not path.is_file():
+        raise ConfigError(f"{path}: not a preset ({', '.join(PRESETS)}), a file or key=value")
+    tree = read_yaml(path)
+    base = tree.pop("extends", None)
+    if base is not None and str(base) not in PRESETS:
+        raise ConfigError(f"{path}: extends {base}, which is not a preset")
+    return (read_settings(PRESETS[base]) if base else {}) | dict(flatten(tree))
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        tree = yaml.load(path.read_bytes(), _TextLoader) or {}
+    except yaml.YAMLError as error:
+        raise ConfigError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(tree, dict):
+        raise ConfigError(f"{path}: must hold `key: value` lines")
+    return tree
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Reads every scalar as text, and refuses a repeated key, which would hide the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                raise yaml.MarkedYAMLError(None, None, f"{key.value} is repeated", key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def _assign(config: DictConfig, defaults: dict[str, Any], key: str, value: Any) -> None:
+    if key not in defaults:
+        close = difflib.get_close_matches(key, [*defaults, f"{_STYLES}NAME"], n=1)
+        raise ConfigError(
+            f"{key} is not a setting" + (f"; did you mean {close[0]}?" if close else "")
+        )
+    if isinstance(defaults[key], list) and isinstance(value, str):
+        value = [item.strip(" '\"") for item in value.strip("[]").split(",") if item.strip()]
+    elif value in _NONE and not isinstance(defaults[key], str):
+        value = None
+    elif isinstance(value, str) and _holds_int(key):
+        value = value.removesuffix(".0")  # a sweep's quantised values come as 4.0
+    try:
+        OmegaConf.update(config, key, value, merge=False)
+    except OmegaConfBaseException as error:
+        raise ConfigError(f"{key}={value}: {_first_line(error)}") from error
+
+
+def _holds_int(key: str) -> bool:
+    kind: Any = Config
+    for name in key.split("."):
+        kind = get_type_hints(kind)[name]
+    return kind in (int, int | None)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).splitlines()[0]

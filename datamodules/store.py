@@ -1,0 +1,144 @@
+"""The training glyphs of all styles in a few tensors, and batches drawn from them in place."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Literal, NamedTuple, Self
+
+import torch
+from torch import Tensor
+
+from chirogan.datamodules.cache import Extracted, unpack_glyphs
+from chirogan.networks.skeletons import Pixels
+
+WOBBLE_GRID = 16
+
+
+class Batch(NamedTuple):
+    """All that a step depends on, its random numbers included.
+
+    A step is then a plain function of its batch. That is why a resumed run, a run on several
+    ranks and a step replayed as a CUDA graph all compute the same update.
+    """
+
+    ink: Tensor
+    """The glyphs x, as bytes."""
+    points: Tensor
+    """Their skeletons y."""
+    source: Tensor
+    """Their styles s."""
+    target: Tensor
+    """The styles t to translate them into."""
+    partner: Tensor
+    """The skeleton of the same character in style t, or y itself where `paired` is False."""
+    paired: Tensor
+    mix: Tensor
+    """Uniform in [0, 1): where the gradient penalty samples between real and fake."""
+    swap: Tensor
+    """Uniform in [0, 1): whether and where the history pool swaps."""
+    wobble: Tensor
+    """A random flow: of unit scale at most, and often near zero."""
+
+    def every(self, stride: int, start: int) -> "Batch":
+        return Batch(*(tensor[start::stride] for tensor in self))
+
+    def chunks(self, count: int) -> list["Batch"]:
+        return [Batch(*parts) for parts in zip(*(t.chunk(count) for t in self), strict=True)]
+
+
+@dataclass
+class Store:
+    glyphs: Tensor
+    coordinates: Tensor
+    starts: Tensor
+    counts: Tensor
+    first: Tensor
+    """For each style, the index of its first glyph."""
+    sizes: Tensor
+    partners: Tensor
+    """Shape (glyphs, styles): the index of the same character in each style, or -1."""
+    longest: int
+
+    @classmethod
+    def gather(cls, styles: list[Extracted], chosen: list[list[int]], *, pairs: bool) -> Self:
+        """Keep the `chosen` glyphs of each style. Without `pairs` no label is read."""
+        sizes = torch.tensor([len(indices) for indices in chosen])
+        first = sizes.cumsum(0) - sizes
+        glyphs = styles[0].glyphs.new_empty(int(sizes.sum()), *styles[0].glyphs.shape[1:])
+        coordinates, counts = [], []
+        for style, indices, start in zip(styles, chosen, first.tolist(), strict=True):
+            glyphs[start : start + len(indices)] = style.glyphs[indices]
+            lists = style.skeletons.coordinates.split(style.skeletons.counts.tolist())
+            coordinates += [lists[index] for index in indices]
+            counts.append(style.skeletons.counts[indices])
+        pixels = Pixels(torch.cat(coordinates), torch.cat(counts))
+
+        partners = torch.full((len(glyphs), len(styles)), -1)
+        if pairs:
+            labels = [[s.chars[i] for i in kept] for s, kept in zip(styles, chosen, strict=True)]
+            for column, start in enumerate(first.tolist()):
+                place = {char: start + index for index, char in enumerate(labels[column])}
+                found = [place.get(char, -1) for chars in labels for char in chars]
+                partners[:, column] = torch.tensor(found)
+        longest = int(pixels.counts.max())
+        return cls(
+            glyphs,
+            pixels.coordinates,
+            pixels.starts(),
+            pixels.counts,
+            first,
+            sizes,
+            partners,
+            longest,
+        )
+
+    def _tensors(self) -> dict[str, Tensor]:
+        values = {spec.name: getattr(self, spec.name) for spec in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, Tensor)}
+
+    @property
+    def nbytes(self) -> int:
+        return sum(tensor.nbytes for tensor in self._tensors().values())
+
+    def to(self, device: torch.device) -> Self:
+        moved = {name: tensor.to(device) for name, tensor in self._tensors().items()}
+        return replace(self, **moved)  # type: ignore[arg-type]
+
+    def pairing(self) -> Literal["none", "some", "all"]:
+        """How many of the glyphs have their character in another style too."""
+        found = (self.partners >= 0).sum(1)
+        if found.max() <= 1:
+            return "none"
+        return "all" if found.min() == len(self.sizes) else "some"
+
+    def spread(self, count: int) -> Tensor:
+        """Shape (styles, count): indices spaced evenly through each style, repeating in a small one."""
+        steps = torch.arange(count, device=self.sizes.device)
+        return self.first[:, None] + steps * self.sizes[:, None] // count
+
+    def points(self, index: Tensor) -> Tensor:
+        pixels = Pixels(self.coordinates, self.counts)
+        return pixels.take(self.starts[index], self.counts[index], self.longest)
+
+    def draw(self, count: int, seed: int) -> Batch:
+        """A batch that depends on `seed` alone. The source styles take turns, whatever their size."""
+        device, styles = self.glyphs.device, len(self.sizes)
+        generator = torch.Generator(device).manual_seed(seed)
+        pick, aim, mix, swap, shake = torch.rand(5, count, generator=generator, device=device)
+        shape = (count, 2, WOBBLE_GRID, WOBBLE_GRID)
+        wobble = torch.randn(shape, generator=generator, device=device)
+
+        source = (torch.arange(count, device=device) + seed % styles) % styles
+        target = (aim.double() * styles).long()
+        index = self.first[source] + (pick.double() * self.sizes[source]).long()
+        partner = self.partners[index, target]
+        paired = partner >= 0
+        return Batch(
+            ink=unpack_glyphs(self.glyphs[index]),
+            points=self.points(index),
+            source=source,
+            target=target,
+            partner=self.points(torch.where(paired, partner, index)),
+            paired=paired,
+            mix=mix,
+            swap=swap,
+            wobble=wobble * shake[:, None, None, None] ** 2,
+        )

@@ -1,0 +1,43 @@
+"""The weight of each style's strokes, set once when training ends. This is our addition.
+
+TNet's skeletons are a little shorter or longer than a style's own, so RNet's strokes on them come
+out too light or too dark. One offset to RNet's logits for each style mends that. It is fitted to
+the mean ink of the training glyphs, and needs no labels.
+"""
+
+import torch
+from torch import Tensor
+
+from chirogan.datamodules.cache import unpack_glyphs
+from chirogan.datamodules.store import Store
+from chirogan.glyphs.glyphset import INK_THRESHOLD
+from chirogan.model import Model
+from chirogan.networks.skeletons import Skeletons
+
+SAMPLES = 48  # glyphs for each direction
+
+
+def ink_area(store: Store, index: Tensor) -> float:
+    """The mean count of ink pixels."""
+    counts = (
+        (unpack_glyphs(store.glyphs[part]) >= INK_THRESHOLD).sum() for part in index.split(256)
+    )
+    return sum(map(int, counts)) / len(index)
+
+
+@torch.no_grad()
+def calibrate_ink(model: Model, store: Store) -> None:
+    areas = [
+        ink_area(store, index) for index in store.spread(int(store.sizes.max().clamp_max(2048)))
+    ]
+    offsets = torch.full((len(areas), len(areas)), torch.nan)
+    for source, index in enumerate(store.spread(SAMPLES)):
+        y = Skeletons.draw(store.points(index).to(model.device), model.settings.size)
+        busyness = ink_area(store, index) / areas[source]  # of the sample, against its whole style
+        for target in set(range(len(areas))) - {source}:
+            style = torch.full((SAMPLES,), target, device=model.device)
+            logits = model.rnet.logits(model.tnet(y, style).skeletons.image, style).flatten()
+            paper = len(logits) - round(areas[target] * busyness * SAMPLES)
+            offsets[source, target] = -float(logits.kthvalue(max(paper, 1)).values)
+    # The median, since a cursive source has fewer strokes and would ask for heavy ones.
+    model.ink_offset.copy_(offsets.nanquantile(0.5, dim=0))

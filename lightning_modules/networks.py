@@ -1,0 +1,33 @@
+"""All the networks of a run, under the paper's names."""
+
+import torch
+from torch import nn
+
+from chirogan.configs.schema import Config
+from chirogan.model import Model, ModelSettings
+from chirogan.networks.critic import Critic
+from chirogan.networks.registrar import Registrar
+
+
+class Networks:
+    """What the three stages hand on to one another."""
+
+    def __init__(self, config: Config, trained_chars: dict[str, str]) -> None:
+        settings, size, styles = config.networks, config.data.size, list(config.data.styles)
+        torch.manual_seed(config.seed)
+        self.model = Model(ModelSettings(styles, size, settings.rnet, settings.tnet, trained_chars))
+        torch.manual_seed(config.seed + 1)  # so that the critics do not depend on the size of TNet
+        self.by_name: dict[str, nn.Module] = {
+            "G_R": self.model.rnet,
+            "G_T": self.model.tnet,
+            "D_R": Critic(settings.critic, len(styles), size),
+            "D_T": Critic(settings.critic, len(styles), size),
+        }
+        if config.rnet.foreign:
+            self.by_name["registrar"] = Registrar(settings.tnet, size)
+        for network in self.by_name.values():
+            network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.trained: set[str] = set()
+        """The networks that some stage has begun to train."""
+        self.steps = 0
+        """Taken over all stages: the axis of the logs."""

@@ -1,0 +1,30 @@
+"""Data parallelism: Lightning's DDP launch and process group, without torch's wrapper.
+
+The wrapper expects one backward pass through all parameters for each forward pass. A GAN's step
+has several, each through a different network, so we average each update's gradients ourselves.
+"""
+
+from collections.abc import Sequence
+
+import torch
+import torch.distributed as dist
+from lightning.pytorch.strategies import DDPStrategy
+from torch import Tensor
+
+
+class UnwrappedDDP(DDPStrategy):
+    def configure_ddp(self) -> None:
+        assert self.model is not None
+        for parameter in self.model.parameters():
+            first = parameter.detach().contiguous()
+            dist.broadcast(first, src=0)
+            parameter.data.copy_(first)
+
+
+def average(tensors: Sequence[Tensor]) -> None:
+    """Replace each tensor by its mean over the ranks, in one exchange."""
+    flat = torch.cat([tensor.flatten() for tensor in tensors])
+    dist.all_reduce(flat)
+    flat /= dist.get_world_size()
+    for tensor, mean in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
+        tensor.copy_(mean.view(tensor.shape))

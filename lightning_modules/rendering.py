@@ -1,0 +1,73 @@
+"""RNet's pretraining: draw each glyph from its skeleton (Eq. 12 and 13)."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from chirogan.configs.schema import Config
+from chirogan.datamodules.store import Batch, Store
+from chirogan.lightning_modules import guide, losses
+from chirogan.lightning_modules.losses import Terms
+from chirogan.lightning_modules.networks import Networks
+from chirogan.lightning_modules.stage import Contest, Stage
+from chirogan.networks.skeletons import Skeletons, displace, to_signed
+
+
+class Rendered(NamedTuple):
+    x: Tensor
+    logits: Tensor
+    drawn: Tensor
+    registration: Terms
+
+
+class RNetPretraining(Stage[Rendered]):
+    name = "rnet"
+    critics = ("D_R",)
+
+    def __init__(self, config: Config, networks: Networks, store: Store) -> None:
+        share = config.rnet.foreign if store.pairing() != "none" else 0
+        ranks = config.trainer.devices * config.trainer.num_nodes
+        foreign = round(share * config.rnet.batch_size / ranks)
+        super().__init__(config, networks, ("G_R", "registrar") if foreign else ("G_R",))
+        self.foreign = foreign
+        self.mismatch = guide.Mismatch()
+
+    def generate(self, batch: Batch) -> Rendered:
+        size, wobble = self.config.data.size, self.config.rnet.wobble
+        points, registration = self._register(batch) if self.foreign else (batch.points, {})
+        if wobble:
+            points = displace(points.float(), batch.wobble * (2 * wobble / size), size)
+        logits = self.networks.model.rnet.logits(Skeletons.draw(points, size).image, batch.source)
+        return Rendered(to_signed(batch.ink), logits, logits.tanh(), registration)
+
+    def _register(self, batch: Batch) -> tuple[Tensor, Terms]:
+        """The batch's points, the first few replaced by their partners' laid over them."""
+        size, count = self.config.data.size, self.foreign
+        own, other = (Skeletons.draw(each[:count], size) for each in (batch.points, batch.partner))
+        flow = self.nets["registrar"](other.image, own.image)
+        distance = self.mismatch(guide.directions(other, flow), guide.directions(own))
+        terms = {
+            "guide": (guide.REGISTRAR_WEIGHT, distance),
+            "bend": (self.schedule.bend, guide.bending(flow)),
+        }
+        moved = displace(batch.partner[:count].float(), flow.detach(), size)
+        return torch.cat([moved, batch.points[count:]]), terms
+
+    def contests(self, batch: Batch, fakes: Rendered) -> dict[str, Contest]:
+        return {"D_R": Contest(fakes.x, fakes.drawn, self.schedule.adv, self.schedule.cls)}
+
+    def generator_terms(self, batch: Batch, fakes: Rendered) -> dict[str, Terms]:
+        weights = self.config.rnet
+        terms = losses.renderer_terms(
+            self.nets["D_R"](fakes.drawn),
+            batch.source,
+            fakes.x,
+            fakes.drawn,
+            alpha=weights.adv,
+            beta=weights.cls,
+            rec=weights.rec,
+        )
+        if weights.ink:
+            terms["ink"] = weights.ink, losses.ink_entropy(fakes.logits, fakes.x)
+        return {"G_R": terms} | ({"registrar": fakes.registration} if self.foreign else {})

@@ -1,0 +1,126 @@
+"""A whole run: the data, then each stage in turn, then the model file and its scores."""
+
+import logging
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from lightning.pytorch import Callback
+from lightning.pytorch.loggers import Logger
+
+from chirogan.callbacks.base import record
+from chirogan.callbacks.checkpoints import Checkpoints
+from chirogan.callbacks.losses import LossLog
+from chirogan.callbacks.progress import Progress
+from chirogan.callbacks.review import Review, write_sheet
+from chirogan.configs.schema import STAGES, Config
+from chirogan.datamodules.datamodule import GlyphData
+from chirogan.errors import RunError
+from chirogan.lightning_modules import checkpoint
+from chirogan.lightning_modules.calibration import calibrate_ink
+from chirogan.lightning_modules.checkpoint import Checkpoint
+from chirogan.lightning_modules.joint import JointTraining
+from chirogan.lightning_modules.launch import build_trainer, open_loggers
+from chirogan.lightning_modules.networks import Networks
+from chirogan.lightning_modules.rendering import RNetPretraining
+from chirogan.lightning_modules.run_folder import RunFolder, logged_scores
+from chirogan.lightning_modules.transforming import TNetPretraining
+from chirogan.metrics.directions import score, summary
+
+log = logging.getLogger(__name__)
+
+MODULES = {"rnet": RNetPretraining, "tnet": TNetPretraining, "joint": JointTraining}
+
+
+def train(config: Config) -> dict[str, Any]:
+    """Train, or resume what `config.run_dir` holds. The first rank returns its `metrics.json`."""
+    folder, data = RunFolder(config.run_dir), GlyphData(config.data)
+    probe = build_trainer(config.trainer, [], [])
+    leads = probe.is_global_zero
+    origin = folder.latest() or _starting_point(config)
+    with ExitStack() as stack:
+        if leads:
+            stack.enter_context(folder.claimed(config))
+        if folder.metrics_file.exists():
+            log.info(f"{folder.path} is finished already. For another run, name a new run_dir.")
+            return folder.read_metrics()
+
+        data.load(report=leads)
+        networks = Networks(config, dict(data.trained_chars))
+        state = _take_up(origin, folder, data, networks)
+        loggers = stack.enter_context(open_loggers(config, folder.path)) if leads else []
+        remaining = config.stages
+        if state:
+            remaining = remaining[remaining.index(state["stage"]) + state["finished"] :]
+        for name in remaining:
+            _fit(name, config, folder, data, networks, loggers, state)
+        if not leads:
+            return {}
+        networks.model.to(probe.strategy.root_device)
+        if config.calibrate_ink:
+            calibrate_ink(networks.model, data.store)
+        return _finish(folder, data, networks, loggers)
+
+
+def _starting_point(config: Config) -> Path | None:
+    if not config.start_from:
+        return None
+    path = Path(config.start_from).expanduser()
+    earlier = STAGES[: STAGES.index(config.stages[0])] or STAGES
+    found = path if path.is_file() else RunFolder(config.start_from).latest(earlier)
+    if not found:
+        raise RunError(f"{path}: neither a checkpoint nor a run with one of {', '.join(earlier)}")
+    return found
+
+
+def _take_up(
+    origin: Path | None, folder: RunFolder, data: GlyphData, networks: Networks
+) -> Checkpoint | None:
+    """Load the networks from `origin`. Return the checkpoint if it is this run's own."""
+    if not origin:
+        return None
+    state = checkpoint.read(origin)
+    checkpoint.restore_networks(state, networks, origin)
+    if origin != folder.latest():
+        return None
+    if changed := [style for style, key in data.keys.items() if state["data"][style] != key]:
+        raise RunError(f"{folder.path}: the glyphs of {', '.join(changed)} changed since it began")
+    log.info(f"Resuming from {state['stage']} step {state['step']}.")
+    return state
+
+
+def _fit(
+    name: str,
+    config: Config,
+    folder: RunFolder,
+    data: GlyphData,
+    networks: Networks,
+    loggers: list[Logger],
+    state: Checkpoint | None,
+) -> None:
+    # Checkpoints goes first, since it keeps the clock that the others read.
+    callbacks: list[Callback] = [
+        Checkpoints(folder.checkpoint(name), data.keys),
+        LossLog(),
+        Review(data.held_out("val"), folder.samples_file),
+    ]
+    if config.log.progress:
+        callbacks.append(Progress())
+    trainer = build_trainer(config.trainer, callbacks, loggers)
+    data.place(trainer.strategy.root_device)
+    stage = MODULES[name](config, networks, data.store)
+    if state and state["stage"] == name:
+        checkpoint.resume(state, stage, trainer.global_rank)
+    trainer.fit(stage, datamodule=data)
+
+
+def _finish(
+    folder: RunFolder, data: GlyphData, networks: Networks, loggers: list[Logger]
+) -> dict[str, Any]:
+    model, validation = networks.model, data.held_out("val")
+    model.save(folder.model_file)
+    write_sheet(model, validation, folder.samples_file)
+    scores = {name: value._asdict() for name, value in summary(score(model, validation)).items()}
+    record(loggers, networks.steps, logged_scores(scores))
+    folder.write_metrics({"steps": networks.steps, "data": data.counts, "validation": scores})
+    return folder.read_metrics()

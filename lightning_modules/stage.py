@@ -1,0 +1,181 @@
+"""The WGAN-GP loop that all three stages share.
+
+A stage says what its generator makes of a batch, what each critic should compare, and what the
+generator's loss is. The optimizers, the schedule, the history pools and the order of updates are
+here.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import torch
+from lightning.pytorch import LightningModule
+from torch import Tensor, nn
+
+from chirogan.configs.schema import Config, StageConfig
+from chirogan.datamodules.store import Batch
+from chirogan.lightning_modules import losses, parallel
+from chirogan.lightning_modules.graphs import Replayed
+from chirogan.lightning_modules.losses import Terms
+from chirogan.lightning_modules.networks import Networks
+from chirogan.lightning_modules.pool import HistoryPool
+from chirogan.lightning_modules.tally import Tally
+
+CRITIC_BETAS = (0.5, 0.999)
+ENDLESS = 2**40  # steps, where a time budget ends the stage
+
+Fakes = TypeVar("Fakes")
+
+
+class Contest(NamedTuple):
+    """What one critic has to tell apart, and its weights in Eq. 13 or 17."""
+
+    real: Tensor
+    fake: Tensor
+    alpha: float
+    beta: float
+
+
+class Stage(LightningModule, ABC, Generic[Fakes]):
+    name: ClassVar[str]
+    critics: ClassVar[tuple[str, ...]]
+
+    def __init__(self, config: Config, networks: Networks, generators: tuple[str, ...]) -> None:
+        super().__init__()
+        self.automatic_optimization = False
+        self.config, self.networks, self.generators = config, networks, generators
+        self.schedule: StageConfig = getattr(config, self.name)
+        self.nets = nn.ModuleDict(networks.by_name)
+        for name, network in self.nets.items():
+            network.requires_grad_(name in generators + self.critics)
+        networks.trained.update(generators + self.critics)
+
+        self.ranks = config.trainer.devices * config.trainer.num_nodes
+        batch = self.schedule.batch_size
+        shape = math.ceil(self.schedule.pool / batch), batch // self.ranks, config.data.size
+        self.pools = nn.ModuleDict({name: HistoryPool(*shape) for name in self.critics})
+        self.tally = Tally()
+        self._bf16 = False
+        self.step = 0
+        self.seconds = 0.0
+        self.headline: dict[str, float] = {}
+        """The latest held-out IoU, for the progress bar."""
+        self.saved_adam: dict[str, Any] = {}
+        """Optimizer states from a checkpoint, for `configure_optimizers` to take up."""
+
+    @abstractmethod
+    def generate(self, batch: Batch) -> Fakes:
+        """Run the generators."""
+
+    @abstractmethod
+    def contests(self, batch: Batch, fakes: Fakes) -> dict[str, Contest]:
+        """One for each critic."""
+
+    @abstractmethod
+    def generator_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:
+        """The loss of each generator."""
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1, by the steps or by the time budget."""
+        if self.schedule.minutes:
+            return min(1.0, self.seconds / 60 / self.schedule.minutes)
+        return self.step / self.schedule.steps
+
+    def draws(self) -> tuple[str, range, int]:
+        """The seed, the steps that remain, and the glyphs that a step takes over all ranks."""
+        schedule = self.schedule
+        steps = range(self.step, ENDLESS if schedule.minutes else schedule.steps)
+        return f"{self.config.seed}/{self.name}", steps, schedule.batch_size * schedule.critic_steps
+
+    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
+        trainer, on_gpu = self.config.trainer, self.device.type == "cuda"
+        has_bf16 = on_gpu and torch.cuda.is_bf16_supported(including_emulation=False)
+        self._bf16 = trainer.precision == "bf16" or (trainer.precision == "auto" and has_bf16)
+        replay = on_gpu and trainer.cuda_graphs and self.ranks == 1
+        self._update: Callable[[Batch], None] = Replayed(self.update) if replay else self.update
+
+        own_betas = self.schedule.beta1, self.schedule.beta2
+        self.adam: dict[str, torch.optim.Optimizer] = {}
+        for name in self.generators + self.critics:
+            adam = self.adam[name] = torch.optim.Adam(
+                self.nets[name].parameters(),
+                lr=torch.zeros((), device=self.device),  # a tensor, which a graph reads anew
+                betas=CRITIC_BETAS if name in self.critics else own_betas,
+                fused=True,
+                capturable=replay,
+            )
+            if name in self.saved_adam:
+                rate = adam.param_groups[0]["lr"]
+                adam.load_state_dict(adam.state_dict() | {"state": self.saved_adam.pop(name)})
+                adam.param_groups[0]["lr"] = rate
+        return list(self.adam.values())
+
+    def rate_factor(self) -> float:
+        """A linear rise, a plateau and a linear fall."""
+        schedule, progress = self.schedule, self.progress
+        rise = (progress + 0.001) / schedule.warmup if schedule.warmup else 1
+        fall = (1 - progress) / schedule.decay if schedule.decay else 1
+        return min(rise, 1, fall)
+
+    def training_step(self, batch: Batch) -> None:
+        factor = self.rate_factor()
+        for name, adam in self.adam.items():
+            peak = self.schedule.critic_lr if name in self.critics else self.schedule.lr
+            adam.param_groups[0]["lr"].fill_(peak * factor)
+        self._update(batch)
+        self.step += 1
+        self.networks.steps += 1
+
+    def update(self, batch: Batch) -> None:
+        """`critic_steps` updates of the critics, then one of the generators on the last batch."""
+        *earlier, last = batch.chunks(self.schedule.critic_steps)
+        for part in earlier:
+            with torch.no_grad(), self._autocast():
+                fakes = self.generate(part)
+            self._descend(self.critic_terms(part, fakes))
+
+        with self._autocast():
+            fakes = self.generate(last)
+        of_critics = self.critic_terms(last, fakes)
+        self._descend(of_critics)
+        with self._autocast():
+            of_generators = self.generator_terms(last, fakes)
+        self._descend(of_generators)
+        self.tally.add(of_critics | of_generators)
+
+    def critic_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:
+        with self._autocast():
+            return {
+                name: losses.critic_terms(
+                    self.nets[name],
+                    contest.real,
+                    batch.source,
+                    self.pools[name](contest.fake.detach(), batch.swap),
+                    batch.mix,
+                    alpha=contest.alpha,
+                    beta=contest.beta,
+                    penalty=self.schedule.penalty,
+                )
+                for name, contest in self.contests(batch, fakes).items()
+            }
+
+    def _descend(self, terms: dict[str, Terms]) -> None:
+        """One step of each named network down its own loss."""
+        for name, loss in terms.items():
+            adam = self.adam[name]
+            parameters = adam.param_groups[0]["params"]
+            adam.zero_grad()
+            self.manual_backward(losses.total(loss), inputs=parameters)
+            if self.ranks > 1:
+                parallel.average([parameter.grad for parameter in parameters])
+            adam.step()
+
+    def _autocast(self) -> torch.autocast:
+        # Its cache of cast weights would outlive the optimizers' steps.
+        return torch.autocast(self.device.type, torch.bfloat16, self._bf16, cache_enabled=False)
+
+    def on_train_end(self) -> None:
+        self._update = self.update  # frees the graph's memory for the next stage

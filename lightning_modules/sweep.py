@@ -1,0 +1,137 @@
+"""A sweep on this machine, with Optuna in place of W&B's server.
+
+Each trial is a run in a process of its own, so that no failure takes the sweep with it. A trial
+starts from another's checkpoint wherever their settings agree up to that stage.
+"""
+
+import logging
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import optuna
+from optuna.trial import TrialState
+
+from chirogan.configs.loading import flatten, load_config, to_yaml
+from chirogan.configs.schema import STAGES, Config
+from chirogan.configs.sweep_file import SweepFile
+from chirogan.errors import ConfigError, RunError
+from chirogan.files import write_bytes
+from chirogan.lightning_modules.run_folder import RunFolder, learned_settings, locked, logged_scores
+
+log = logging.getLogger(__name__)
+
+
+class Sweep:
+    def __init__(self, path: Path, arguments: list[str]) -> None:
+        """`arguments` apply to every trial, except `run_dir`, which names the sweep's folder."""
+        self.file = SweepFile.read(path)
+        self._arguments = [*self.file.arguments, f"run_dir=runs/sweep-{path.stem}", *arguments]
+        base = load_config(*self._arguments)
+        self.folder = Path(base.run_dir).expanduser()
+        known = dict(flatten(asdict(base)))
+        if unknown := [k for k in self.file.space if k not in known and "data.styles." not in k]:
+            raise ConfigError(f"{path}: {unknown[0]} is not a setting")
+        if not self.file.metric.startswith(("val_iou/", "val_ink/")):
+            raise ConfigError(f"{path}: the metric must be a score such as val_iou/translate")
+        space = {key: repr(each) for key, each in self.file.space.items()}
+        self._identity = [settings_up_to(base), space, self.file.metric, self.file.goal]
+
+    def run(self) -> str:
+        """Run or resume the trials. Write `best.yaml` and `results.md`, and return the latter."""
+        with locked(self.folder):
+            study = self._open_study()
+            for trial in study.get_trials(states=[TrialState.RUNNING]):
+                self._complete(study, trial.number)
+            while (number := len(study.trials)) < self.file.trials:
+                study.sampler = self.file.sampler(number)
+                study.ask(self.file.space)
+                self._complete(study, number)
+            return self._report(study)
+
+    def _open_study(self) -> optuna.Study:
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        study = optuna.create_study(
+            storage=f"sqlite:///{self.folder / 'study.db'}",
+            study_name="sweep",
+            direction=self.file.goal,
+            load_if_exists=True,
+        )
+        if study.trials and study.user_attrs["identity"] != self._identity:
+            raise RunError(f"{self.folder}: holds a sweep with other settings; name a new run_dir")
+        study.set_user_attr("identity", self._identity)
+        return study
+
+    def _config(self, number: int, values: Mapping[str, Any]) -> Config:
+        swept = [f"{key}={value}" for key, value in values.items()]
+        return load_config(*self._arguments, *swept, f"run_dir={self.folder / f'trial-{number}'}")
+
+    def _complete(self, study: optuna.Study, number: int) -> None:
+        values = study.trials[number].params
+        log.info(f"\nTrial {number}: {' '.join(f'{k}={v}' for k, v in values.items())}")
+        try:
+            if values.keys() != self.file.space.keys():
+                raise RunError("it was cut off while its values were being chosen")
+            study.tell(number, self._score(study, self._config(number, values)))
+        except (ConfigError, RunError) as error:
+            log.info(f"Trial {number} failed: {error}")
+            study.tell(number, state=TrialState.FAIL)
+
+    def _score(self, study: optuna.Study, config: Config) -> float:
+        config = next(self._shortcuts(study, config), config)
+        file = Path(f"{config.run_dir}.yaml")
+        write_bytes(file, to_yaml(config).encode())
+        with subprocess.Popen([sys.executable, "-m", "chirogan", "train", str(file)]) as process:
+            try:
+                process.wait()
+            except (
+                KeyboardInterrupt
+            ):  # the trial saves, and stays open for the next sweep to resume
+                process.terminate()
+                process.wait()
+                raise
+        if process.returncode:
+            raise RunError(f"it ended with status {process.returncode}")
+        scores = logged_scores(RunFolder(config.run_dir).read_metrics()["validation"])
+        if self.file.metric not in scores:
+            raise RunError(f"it has no score {self.file.metric}")
+        return scores[self.file.metric]
+
+    def _shortcuts(self, study: optuna.Study, config: Config) -> Iterator[Config]:
+        """`config` begun from a finished trial's checkpoint, the latest stage first."""
+        for done in range(len(config.stages) - 1, 0, -1):
+            stage = config.stages[done - 1]
+            for trial in study.get_trials(states=[TrialState.COMPLETE]):
+                other = self._config(trial.number, trial.params)
+                path = RunFolder(other.run_dir).checkpoint(stage)
+                if path.is_file() and settings_up_to(other, stage) == settings_up_to(config, stage):
+                    yield replace(config, stages=config.stages[done:], start_from=str(path))
+
+    def _report(self, study: optuna.Study) -> str:
+        sign = -1 if self.file.goal == "maximize" else 1
+        ranked = sorted(study.trials, key=lambda t: (t.value is None, sign * (t.value or 0)))
+        rows = [["Trial", self.file.metric, *self.file.space], ["---"] * (2 + len(self.file.space))]
+        for trial in ranked:
+            values = (trial.params.get(key, "") for key in self.file.space)
+            cells = [f"{v:.4g}" if isinstance(v, float) else str(v) for v in values]
+            score = "failed" if trial.value is None else f"{trial.value:.4f}"
+            rows.append([str(trial.number), score, *cells])
+        table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+        write_bytes(self.folder / "results.md", table.encode())
+        if not ranked or ranked[0].value is None:
+            raise RunError(f"{self.folder}: no trial finished")
+        best = replace(self._config(ranked[0].number, ranked[0].params), run_dir="")
+        write_bytes(self.folder / "best.yaml", to_yaml(best).encode())
+        return table
+
+
+def settings_up_to(config: Config, stage: str = STAGES[-1]) -> dict[str, Any]:
+    """The settings that shape the networks up to the end of `stage`."""
+    later = tuple(f"{name}." for name in STAGES[STAGES.index(stage) + 1 :])
+    if stage == "rnet" and not config.rnet.foreign:  # the registrar has TNet's shape
+        later += ("networks.tnet.",)
+    settings = learned_settings(config) | {"trainer.precision": config.trainer.precision}
+    return {key: value for key, value in settings.items() if not key.startswith(later)}

@@ -1,0 +1,74 @@
+import json
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+
+import chirogan
+from chirogan.glyphs.glyphset import GlyphSet
+from chirogan.metrics.directions import score
+from chirogan.metrics.overlap import Overlap
+from chirogan.networks.moments import MomentTNet, moments
+from chirogan.networks.skeletons import Skeletons
+
+
+@pytest.fixture
+def model(finished):
+    return chirogan.load(finished)
+
+
+def test_one_glyph_alone_gives_what_it_gives_in_a_batch(model):
+    alone, among = (model.translate(text, style="song") for text in ("一", "鼎一😀"))
+    assert (among.chars, among.missing) == ("鼎一", "😀")
+    np.testing.assert_allclose(alone.ink[0].astype(int), among.ink[1], atol=1)
+
+
+def test_blank_images_stay_blank_and_other_shapes_are_refused(model):
+    ink = model.translate("永和", style="kai").ink
+    ink[0] = 0
+    assert model.translate_images(ink, style="song").any(axis=(1, 2)).tolist() == [False, True]
+    assert len(model.translate("", style="song")) == 0
+    with pytest.raises(chirogan.ChiroganError, match=r"\(N, 64, 64\)"):
+        model.translate_images(ink[:, :32], style="song")
+
+
+def test_damaged_foreign_and_newer_files_are_told_apart(finished, tmp_path):
+    path = tmp_path / "model.safetensors"
+    newer = safetensors.torch.save({}, {"chirogan": json.dumps({"format_version": 99})})
+    for content, message in (
+        ((finished / path.name).read_bytes()[:-100], "damaged"),
+        (safetensors.torch.save({"w": torch.ones(1)}), "not a chirogan model"),
+        (newer, "format 99"),
+    ):
+        path.write_bytes(content)
+        with pytest.raises(chirogan.ChiroganError, match=message):
+            chirogan.load(path)
+
+
+def test_iou_is_a_mean_over_glyphs_and_ink_a_ratio_of_totals():
+    truth = torch.tensor([[[255, 0, 0, 0]], [[255, 255, 255, 0]]], dtype=torch.uint8)
+    drawn = torch.tensor([[[128, 127, 0, 0]], [[0, 255, 255, 255]]], dtype=torch.uint8)
+    metric = Overlap()
+    metric.update(drawn, truth)
+    metric.update(drawn[:1] | 255, truth[:1])
+    assert {k: float(v) for k, v in metric.compute().items()} == pytest.approx(
+        {"iou": (1 + 1 / 2 + 1 / 4) / 3, "ink": 8 / 5, "glyphs": 3}
+    )
+
+
+def test_directions_pair_glyphs_by_character_and_are_absent_without_any(model):
+    kai = chirogan.open_source("kai").glyphs("永和九", 64)
+    own = model.translate("九永", style="song")
+    sets = {"kai": kai, "song": own, "brush": GlyphSet("年", kai.ink[:1])}
+    scores = score(model, sets)
+    assert scores["kai", "song"] == pytest.approx((1, 1, 2), abs=0.01)
+    assert ("kai", "brush") not in scores
+
+
+def test_the_moment_baseline_reaches_the_targets_moments():
+    ink = torch.from_numpy(chirogan.open_source("kai").glyphs("永").ink)
+    goal = torch.tensor([[[60.0, 68.0], [24.0, 22.0]]])
+    y = Skeletons.of(chirogan.skeletonize(ink))
+    moved = MomentTNet(torch.cat([moments(y.image), goal]), source=0)(y, torch.tensor([1]))
+    torch.testing.assert_close(moments(moved.skeletons.image), goal, atol=1, rtol=0)

@@ -1,0 +1,116 @@
+"""Runs in processes of their own: several ranks, two nodes, signals and kills."""
+
+import json
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import torch
+
+import chirogan
+from chirogan.configs.schema import STAGES
+from chirogan.lightning_modules import checkpoint
+
+SPY = Path(__file__).with_name("spy_on_ranks.py")
+ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
+KILLS = int(os.environ.get("CHIROGAN_TEST_KILLS", 2))
+
+
+def launch(*command, **options):
+    return subprocess.Popen([sys.executable, *map(str, command)], env=ONE_THREAD, **options)
+
+
+def weights(folder):
+    return chirogan.load(folder).state_dict()
+
+
+@pytest.fixture(scope="module")
+def spied(quiet, tmp_path_factory):
+    """What each rank held after each step, on one rank and on two."""
+    folder = tmp_path_factory.mktemp("spied")
+    for ranks in (1, 2):
+        arguments = (
+            f"trainer.devices={ranks}",
+            f"run_dir={folder / str(ranks)}",
+            "log.review_glyphs=3",
+        )
+        assert launch(SPY, folder, "smoke", *quiet, *arguments).wait(200) == 0
+    return [torch.load(folder / f"{name}.pt") for name in ("0-of-1", "0-of-2", "1-of-2")]
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_ranks_stay_identical_and_update_as_one_process_would(spied, stage):
+    alone, first, second = (each[stage] for each in spied)
+    assert len(first) == 6
+    for whole, a, b in zip(alone, first, second, strict=True):
+        assert torch.equal(torch.stack([a["ink"], b["ink"]], 1).flatten(0, 1), whole["ink"])
+        torch.testing.assert_close(a["weights"], b["weights"], rtol=0, atol=0)
+        for name, gradient in whole["gradients"].items():
+            assert (a["gradients"][name] - gradient).norm() <= 0.02 * gradient.norm()
+    assert first[-1]["scores"] == second[-1]["scores"]
+
+
+def test_scores_on_a_set_of_odd_size_count_each_glyph_once(spied):
+    alone, first, _ = (each["joint"][-1]["scores"] for each in spied)
+    assert first == pytest.approx(alone, abs=1e-3)
+    assert first["glyphs"] == 3
+
+
+def test_two_nodes_on_loopback_finish(quiet, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    nodes = [
+        launch(
+            *f"-m torch.distributed.run --nnodes 2 --node-rank {node} --nproc-per-node 1".split(),
+            *f"--master-addr 127.0.0.1 --master-port {port} -m chirogan train smoke".split(),
+            *quiet,
+            "trainer.num_nodes=2",
+            f"run_dir={tmp_path}",
+        )
+        for node in (0, 1)
+    ]
+    assert [node.wait(200) for node in nodes] == [0, 0]
+    assert json.loads((tmp_path / "metrics.json").read_bytes())["steps"] == 18
+
+
+def stamp(folder):
+    return max((path.stat().st_mtime_ns for path in folder.glob("checkpoints/*.ckpt")), default=0)
+
+
+def run_until_a_save(process, folder):
+    before, deadline = stamp(folder), time.monotonic() + 120
+    while stamp(folder) == before and process.poll() is None:
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_run_that_is_killed_ends_bit_for_bit_as_an_unbroken_one(quiet, tmp_path, ranks):
+    """Set CHIROGAN_TEST_KILLS=20 for the long form."""
+    steps = max(20, 5 * KILLS * ranks**2)  # several ranks save only every tenth step
+    command = ["-m", "chirogan", "train", "smoke", *quiet, f"trainer.devices={ranks}"]
+    command += ["trainer.checkpoint_minutes=0", *(f"{stage}.steps={steps}" for stage in STAGES)]
+    whole, broken, chance = tmp_path / "whole", tmp_path / "broken", random.Random(ranks)
+    assert launch(*command, f"run_dir={whole}").wait(400) == 0
+
+    for attempt in range(KILLS + 1):
+        process = launch(*command, f"run_dir={broken}", start_new_session=True)
+        run_until_a_save(process, broken)
+        if attempt:
+            time.sleep(chance.uniform(0, 0.6))
+            assert process.poll() is None, "the run ended before it could be killed"
+            os.killpg(process.pid, signal.SIGKILL)
+        else:
+            process.terminate()  # the first rank alone hears this, and all must stop
+        assert process.wait(60) == (-signal.SIGKILL if attempt else 1)
+        print(
+            "stopped after", [(p.name, checkpoint.read(p)["step"]) for p in broken.glob("*/*.ckpt")]
+        )
+    assert launch(*command, f"run_dir={broken}").wait(400) == 0
+    torch.testing.assert_close(weights(broken), weights(whole), rtol=0, atol=0)

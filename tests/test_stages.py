@@ -1,0 +1,138 @@
+import copy
+
+import pytest
+import torch
+
+from chirogan.datamodules.datamodule import Stream
+from chirogan.lightning_modules import losses
+from chirogan.lightning_modules.launch import build_trainer
+from chirogan.lightning_modules.networks import Networks
+from chirogan.lightning_modules.run import MODULES
+
+TINY_PAPER = [
+    "data.styles.song=song",
+    "data.max_glyphs=40",
+    "data.size=32",
+    "networks.rnet.widths=[4,4,4]",
+    "networks.tnet.widths=[4,4,4]",
+    "networks.critic.widths=[4,4]",
+    *(f"{name}.{setting}" for name in MODULES for setting in ("steps=2", "batch_size=2")),
+]
+TRAINED = {"rnet": {"G_R", "D_R"}, "tnet": {"G_T", "D_T"}, "joint": {"G_T", "D_T", "D_R"}}
+
+
+@pytest.fixture(params=["smoke", "paper"])
+def make_stage(request, smoke, loaded):
+    def make(name, *arguments):
+        small = TINY_PAPER if request.param == "paper" else []
+        config = smoke(*small, *arguments, preset=request.param)
+        data, networks = loaded(config), Networks(config, {})
+        with torch.no_grad():  # layers that start at zero would hide gradients
+            for network in networks.by_name.values():
+                for weights in network.parameters():
+                    weights += 0.02 * torch.randn_like(weights)
+        return MODULES[name](config, networks, data.store), data
+
+    return make
+
+
+def snapshot(stage):
+    return {name: copy.deepcopy(network.state_dict()) for name, network in stage.nets.items()}
+
+
+def moved(before, stage):
+    now = snapshot(stage)
+    return {n for n in now if any(not torch.equal(v, before[n][k]) for k, v in now[n].items())}
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_each_optimizer_moves_only_its_own_network(make_stage, name):
+    stage, data = make_stage(name)
+    start, order, configure = snapshot(stage), [], stage.configure_optimizers
+    last = [start]
+
+    def after_step(owner):
+        assert moved(last[0], stage) == {owner}
+        last[0] = snapshot(stage)
+        order.append(owner)
+
+    def watched():
+        optimizers = configure()
+        for owner, adam in stage.adam.items():
+            adam.register_step_post_hook(lambda *_, owner=owner: after_step(owner))
+        return optimizers
+
+    stage.configure_optimizers = watched
+    build_trainer(stage.config.trainer, [], []).fit(stage, datamodule=data)
+    assert moved(start, stage) - {"registrar"} == TRAINED[name]
+    one_step = [*stage.critics * stage.schedule.critic_steps, *stage.generators]
+    assert order == one_step * stage.schedule.steps
+
+
+@pytest.mark.parametrize("term", ["glyph_adv", "glyph_cls", "glyph_rec"])
+def test_stage_two_sends_gradient_through_the_frozen_rnet(make_stage, term):
+    stage, data = make_stage("joint")
+    batch = data.store.draw(stage.schedule.batch_size, seed=0)
+    terms = stage.generator_terms(batch, stage.generate(batch))["G_T"]
+    losses.total({term: terms[term]}).backward()
+    assert all(weights.grad is None for weights in stage.nets["G_R"].parameters())
+    assert all(weights.grad.abs().sum() > 0 for weights in stage.nets["G_T"].parameters())
+
+
+def test_stage_two_wires_each_term_as_the_paper_does(smoke, loaded):
+    config = smoke(*TINY_PAPER, preset="paper")
+    store = loaded(config).store
+    stage = MODULES["joint"](config, Networks(config, {}), store)
+    batch = store.draw(8, seed=0)
+    s, t, x = batch.source, batch.target, batch.ink[:, None] / 127.5 - 1
+    assert (s != t).any()
+    fakes = stage.generate(batch)
+    G_T, G_R, D_T, D_R = (stage.nets[name] for name in ("G_T", "G_R", "D_T", "D_R"))
+    y = fakes.y
+    y_hat = G_T(y, t).skeletons
+    y_back, x_hat = G_T(y_hat, s).skeletons.image, G_R(y_hat.image, t)
+
+    def nll(verdict):
+        return -verdict.style.log_softmax(1)[range(8), t].mean()
+
+    expected = (
+        -D_T(y_hat.image).realness.mean()
+        + 2 * nll(D_T(y_hat.image))
+        + 20 * (y.image - y_back).abs().mean()
+        + 5 * (G_T.E(y.image) - G_T.E(y_hat.image)).abs().mean()
+        - D_R(x_hat).realness.mean()
+        + nll(D_R(x_hat))
+        + 10 * (x - G_R(y_back, s)).abs().mean()
+    )
+    torch.testing.assert_close(losses.total(stage.generator_terms(batch, fakes)["G_T"]), expected)
+    contests = stage.contests(batch, fakes)
+    torch.testing.assert_close(tuple(contests["D_T"]), (y.image, y_hat.image, 1.0, 2.0))
+    torch.testing.assert_close(tuple(contests["D_R"]), (x, x_hat, 1.0, 1.0))
+
+
+def test_the_rate_holds_for_half_the_paper_stage_and_then_falls(smoke, loaded):
+    config = smoke(*TINY_PAPER, "rnet.steps=100", preset="paper")
+    stage = MODULES["rnet"](config, Networks(config, {}), loaded(config).store)
+    factors = []
+    for stage.step in (0, 50, 75, 99):
+        factors.append(stage.rate_factor())
+    assert factors == pytest.approx([1, 1, 0.5, 0.02])
+
+
+@pytest.mark.parametrize(
+    ("name", "term", "pairs"),
+    [("rnet", "G_R/ink", "auto"), ("tnet", "G_T/guide", "auto"), ("tnet", "G_T/guide", "never")],
+)
+def test_the_compact_networks_learn(smoke, loaded, name, term, pairs):
+    config = smoke(f"{name}.steps=60", f"{name}.lr=0.01", f"data.pairs={pairs}")
+    data = loaded(config)
+    stage = MODULES[name](config, Networks(config, {}), data.store)
+    (batch,) = Stream(data.store, "unseen", range(1), 48)
+    network, key = term.split("/")
+
+    def loss():
+        return stage.generator_terms(batch, stage.generate(batch))[network][key][1].item()
+
+    before = loss()
+    build_trainer(config.trainer, [], []).fit(stage, datamodule=data)
+    assert loss() < 0.9 * before
