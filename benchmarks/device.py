@@ -63,7 +63,7 @@ class Stopwatch(StageCallback):
 class FailOnSync(StageCallback):
     def on_step(self, stage: Stage[Any]) -> None:
         torch.cuda.set_sync_debug_mode(
-            "error" if WARMUP <= stage.step and stage.progress < 1 else 0
+            "error" if stage.step >= WARMUP and stage.progress < 1 else 0
         )
 
 

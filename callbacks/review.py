@@ -59,7 +59,7 @@ class Review(StageCallback):
 
 
 def write_sheet(model: Model, sets: dict[str, GlyphSet], path: Path) -> Image.Image | None:
-    """Draw each style from the first, and the first from the second. None if no glyph is held out."""
+    """Draw each style from the first, and the first from the second. None if none is held out."""
     styles = [style for style, glyphs in sets.items() if len(glyphs)]
     if not styles:
         return None

@@ -49,7 +49,7 @@ class Model(nn.Module):
     """Translates characters into the styles that it was trained on."""
 
     ink_offset: Tensor
-    """For each style, what a translation adds to RNet's logits to get the weight of strokes right."""
+    """For each style, what a translation adds to RNet's logits to give strokes their weight."""
 
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__()
@@ -105,7 +105,7 @@ class Model(nn.Module):
         styles = torch.full((len(ink),), style, device=self.device)
         y_hat = self.tnet(y, styles).skeletons if transform else y
         logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[style]
-        return Steps(*map(to_ink, (y.image, y_hat.image, logits.tanh())))
+        return Steps(*map(to_ink, (y.image, y_hat.image, self.rnet.finish(logits))))
 
     def style_index(self, style: str) -> int:
         if style not in self.styles:

@@ -82,6 +82,8 @@ class RNetStageConfig(StageConfig):
     """Ours: the skeleton is shaken by up to about this many pixels, and the glyph is not."""
     foreign: float = _number(0.0, within(0, 1))
     """Ours: the share of skeletons that come, registered, from another style. Needs pairs."""
+    foreign_fit: float = _number(0.8, within(0, 1))
+    """Ours: how like the glyph's own skeleton a registered one must be to stand in for it."""
 
 
 @dataclass

@@ -1,9 +1,10 @@
 """A W&B sweep file, read as a search space for Optuna."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from optuna import distributions, samplers
 
@@ -21,7 +22,7 @@ class SweepFile:
     method: str
     trials: int
     metric: str
-    goal: str
+    goal: Literal["minimize", "maximize"]
 
     @classmethod
     def read(cls, path: Path) -> "SweepFile":
@@ -49,7 +50,10 @@ class SweepFile:
     def sampler(self, trial: int) -> samplers.BaseSampler:
         """Seeded by the trial's number, so that a resumed sweep does not repeat its first draws."""
         if self.method == "grid":
-            return samplers.GridSampler(self._grid(), seed=0)
+            points = itertools.product(*self._grid().values())
+            point = dict(zip(self.space, next(itertools.islice(points, trial, None)), strict=True))
+            # Optuna's own grid works only inside `study.optimize`, which cannot resume a trial.
+            return samplers.PartialFixedSampler(point, samplers.RandomSampler())
         if self.method == "random":
             return samplers.RandomSampler(seed=trial)
         return samplers.TPESampler(seed=trial, n_startup_trials=4)

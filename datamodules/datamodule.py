@@ -107,4 +107,5 @@ class GlyphData(LightningDataModule):
     def train_dataloader(self) -> Stream:
         assert self.trainer is not None
         stage: Any = self.trainer.lightning_module
-        return Stream(self.store, *stage.draws(), self.trainer.global_rank, self.trainer.world_size)
+        seed, steps, glyphs = stage.draws()
+        return Stream(self.store, seed, steps, glyphs, stage.global_rank, self.trainer.world_size)

@@ -110,7 +110,7 @@ class Store:
         return "all" if found.min() == len(self.sizes) else "some"
 
     def spread(self, count: int) -> Tensor:
-        """Shape (styles, count): indices spaced evenly through each style, repeating in a small one."""
+        """Shape (styles, count): indices spaced evenly through each style, which may repeat."""
         steps = torch.arange(count, device=self.sizes.device)
         return self.first[:, None] + steps * self.sizes[:, None] // count
 
@@ -119,7 +119,7 @@ class Store:
         return pixels.take(self.starts[index], self.counts[index], self.longest)
 
     def draw(self, count: int, seed: int) -> Batch:
-        """A batch that depends on `seed` alone. The source styles take turns, whatever their size."""
+        """A batch that depends on `seed` alone. The source styles take equal turns."""
         device, styles = self.glyphs.device, len(self.sizes)
         generator = torch.Generator(device).manual_seed(seed)
         pick, aim, mix, swap, shake = torch.rand(5, count, generator=generator, device=device)

@@ -1,1 +1,1 @@
-"""Training: three LightningModules on one critic loop, and `run.train`, which takes them in turn."""
+"""Training: three LightningModules on one critic loop, and `run.train`, which runs them."""

@@ -7,9 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
+from lightning.fabric.plugins.environments.slurm import SLURMEnvironment
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.loggers import CSVLogger, Logger, WandbLogger
-from lightning.pytorch.plugins.environments import SLURMEnvironment
 
 from chirogan.configs.schema import Config, TrainerConfig
 from chirogan.errors import ConfigError, RunError
@@ -19,7 +19,7 @@ from chirogan.lightning_modules.parallel import UnwrappedDDP
 def build_trainer(
     config: TrainerConfig, callbacks: list[Callback], loggers: list[Logger]
 ) -> Trainer:
-    """A Trainer that runs one stream of batches to its end, and leaves the rest to our callbacks."""
+    """A Trainer that runs one stream of batches, and leaves the rest to our callbacks."""
     gpus = torch.cuda.device_count()
     on_gpu = config.accelerator == "cuda" or (config.accelerator == "auto" and gpus > 0)
     if on_gpu and gpus < config.devices:
@@ -45,7 +45,7 @@ def build_trainer(
 
 @contextmanager
 def open_loggers(config: Config, folder: Path) -> Iterator[list[Logger]]:
-    """CSV and W&B, for the first rank. A resumed run adds a `logs/version_N` and keeps its W&B id."""
+    """CSV and W&B, for the first rank. A resumed run adds a CSV file and keeps its W&B id."""
     csv = CSVLogger(folder, name="logs")
     if config.log.wandb == "disabled":
         yield [csv]

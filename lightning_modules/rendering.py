@@ -13,6 +13,8 @@ from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.stage import Contest, Stage
 from chirogan.networks.skeletons import Skeletons, displace, to_signed
 
+REGISTRAR_WEIGHT = 100  # as `tnet.guide` in the presets, so that `bend` means the same for both
+
 
 class Rendered(NamedTuple):
     x: Tensor
@@ -46,12 +48,16 @@ class RNetPretraining(Stage[Rendered]):
         size, count = self.config.data.size, self.foreign
         own, other = (Skeletons.draw(each[:count], size) for each in (batch.points, batch.partner))
         flow = self.nets["registrar"](other.image, own.image)
-        distance = self.mismatch(guide.directions(other, flow), guide.directions(own))
+        maps, goal = guide.directions(other, flow), guide.directions(own)
         terms = {
-            "guide": (guide.REGISTRAR_WEIGHT, distance),
+            "guide": (REGISTRAR_WEIGHT, self.mismatch(maps, goal)),
             "bend": (self.schedule.bend, guide.bending(flow)),
         }
         moved = displace(batch.partner[:count].float(), flow.detach(), size)
+        # From a skeleton that does not fit, RNet would only learn to hedge with grey.
+        fits = guide.likeness(maps.detach(), goal) >= self.config.rnet.foreign_fit
+        terms["fits"] = 0, fits.float().mean()
+        moved = torch.where(fits[:, None, None], moved, batch.points[:count])
         return torch.cat([moved, batch.points[count:]]), terms
 
     def contests(self, batch: Batch, fakes: Rendered) -> dict[str, Contest]:

@@ -1,6 +1,7 @@
 """A whole run: the data, then each stage in turn, then the model file and its scores."""
 
 import logging
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -24,12 +25,17 @@ from chirogan.lightning_modules.launch import build_trainer, open_loggers
 from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.rendering import RNetPretraining
 from chirogan.lightning_modules.run_folder import RunFolder, logged_scores
+from chirogan.lightning_modules.stage import Stage
 from chirogan.lightning_modules.transforming import TNetPretraining
 from chirogan.metrics.directions import score, summary
 
 log = logging.getLogger(__name__)
 
-MODULES = {"rnet": RNetPretraining, "tnet": TNetPretraining, "joint": JointTraining}
+MODULES: dict[str, Callable[..., Stage[Any]]] = {
+    "rnet": RNetPretraining,
+    "tnet": TNetPretraining,
+    "joint": JointTraining,
+}
 
 
 def train(config: Config) -> dict[str, Any]:

@@ -7,6 +7,7 @@ starts from another's checkpoint wherever their settings agree up to that stage.
 import logging
 import subprocess
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -54,6 +55,7 @@ class Sweep:
 
     def _open_study(self) -> optuna.Study:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
+        warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
         study = optuna.create_study(
             storage=f"sqlite:///{self.folder / 'study.db'}",
             study_name="sweep",

@@ -1,6 +1,6 @@
 """Stage I: TNet learns on skeletons alone (Eq. 16 and 17)."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,6 +10,7 @@ from chirogan.datamodules.store import Batch, Store
 from chirogan.lightning_modules import guide, losses
 from chirogan.lightning_modules.losses import Terms
 from chirogan.lightning_modules.networks import Networks
+from chirogan.lightning_modules.parts import Parts
 from chirogan.lightning_modules.stage import Contest, Stage
 from chirogan.networks.skeletons import Skeletons
 from chirogan.networks.tnet import Transformed
@@ -25,7 +26,7 @@ class Translated(NamedTuple):
 
 class TNetPretraining(Stage[Translated]):
     name = "tnet"
-    critics = ("D_T",)
+    critics: ClassVar[tuple[str, ...]] = ("D_T",)
     schedule: TNetStageConfig
 
     def __init__(self, config: Config, networks: Networks, store: Store) -> None:
@@ -33,7 +34,7 @@ class TNetPretraining(Stage[Translated]):
         self.pairing = store.pairing()
         self.mismatch = guide.Mismatch()
         if self.schedule.guide and self.pairing != "all":
-            self.parts = guide.Parts(store, config.data.size)
+            self.parts = Parts(store, config.data.size)
 
     def generate(self, batch: Batch) -> Translated:
         y = Skeletons.draw(batch.points, self.config.data.size)

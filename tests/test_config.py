@@ -20,7 +20,13 @@ def test_paper_is_the_paper_and_nothing_else():
     shared = {"steps": 40_000, "batch_size": 16, "critic_steps": 5, "penalty": 10, "adv": 1}
     shared |= {"beta1": 0.5, "beta2": 0.999, "warmup": 0, "decay": 0.5, "bend": 0, "pool": 50}
     first = shared | {"minutes": None, "lr": 1e-4, "critic_lr": 1e-4, "cls": 1}
-    assert asdict(config.rnet) == first | {"rec": 100, "ink": 0, "wobble": 0, "foreign": 0}
+    assert asdict(config.rnet) == first | {
+        "rec": 100,
+        "ink": 0,
+        "wobble": 0,
+        "foreign": 0,
+        "foreign_fit": 0.8,
+    }
     assert asdict(config.tnet) == first | {"cycle": 10, "content": 5, "guide": 0}
     changed = {"lr": 1e-5, "critic_lr": 1e-5, "cls": 2, "cycle": 20}
     added = {"glyph_adv": 1, "glyph_cls": 1, "glyph_rec": 10}

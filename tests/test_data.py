@@ -10,6 +10,7 @@ from chirogan.datamodules.datamodule import Stream
 from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.folders import write_folder
 from chirogan.lightning_modules import guide
+from chirogan.lightning_modules.parts import Parts
 from chirogan.networks.skeletons import Skeletons
 
 
@@ -51,8 +52,8 @@ def test_no_held_out_character_is_in_the_store_or_the_bank_of_parts(smoke, loade
     points = data.store.points(torch.arange(len(data.store.glyphs)))
     images = drawn(points)
     assert {split_of(by_skeleton[image.numpy().tobytes()][1]) for image in images} == {"train"}
-    bank = guide.Parts(data.store, 64).maps.flatten(0, 1)
-    torch.testing.assert_close(bank, guide.directions(Skeletons.draw(points, 64)).half())
+    bank = Parts(data.store, 64).maps
+    torch.testing.assert_close(bank, guide.directions(Skeletons.draw(points, 64)))
     for split in ("val", "test"):
         assert set(map(split_of, data.held_out(split)["song"].chars)) == {split}
 
@@ -60,7 +61,7 @@ def test_no_held_out_character_is_in_the_store_or_the_bank_of_parts(smoke, loade
 def test_retrieval_finds_the_parts_of_the_target_style(smoke, loaded):
     store = loaded(smoke("data.pairs=never")).store
     maps = guide.directions(Skeletons.draw(store.points(torch.arange(8)), 64))
-    parts = guide.Parts(store, 64)
+    parts = Parts(store, 64)
     own, other = ((parts(maps, torch.full((8,), s))[0] - maps).square().mean() for s in (0, 2))
     assert own < other / 10
 

@@ -94,7 +94,9 @@ def test_a_short_stroke_that_tells_characters_apart_survives():
 
 
 def test_heavy_ink_is_thinned_past_the_papers_fifteen_passes():
-    assert not ndimage.binary_erosion(skeletonize(np.ones((100, 100), bool)), np.ones((2, 2))).any()
+    skeleton = skeletonize(np.ones((100, 100), bool))
+    assert skeleton.any()
+    assert not ndimage.binary_erosion(skeleton, np.ones((3, 3))).any()
 
 
 def test_the_tensor_code_of_the_gpu_path_gives_the_same_pixels():

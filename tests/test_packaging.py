@@ -43,7 +43,17 @@ def test_the_wheel_trains_and_translates(tmp_path):
     run(command, "train", "smoke", f"data.cache_dir={tmp_path / 'cache'}", env=clean)
     run(
         command,
-        *"translate --model runs/smoke --style brush --text 永和 --out a.png".split(),
+        *[
+            "translate",
+            "--model",
+            "runs/smoke",
+            "--style",
+            "brush",
+            "--text",
+            "永和",
+            "--out",
+            "a.png",
+        ],
         env=clean,
     )
     assert Image.open(tmp_path / "a.png").size == (128, 64)

@@ -1,8 +1,10 @@
 """The `chirogan` command. A command's code is imported only when it runs, so help is instant."""
 
 import argparse
+import ctypes
 import importlib
 import logging
+import platform
 import sys
 from pathlib import Path
 
@@ -69,8 +71,17 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands each large freed tensor back to the system, and faults the next one in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 256 << 20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+
+
 def main(argv: list[str] | None = None) -> None:
     arguments = build_parser().parse_args(argv)
+    _keep_freed_memory()
     log = logging.getLogger("chirogan")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)

@@ -25,7 +25,7 @@ def contact_sheet(ink: Ink, columns: int = 20) -> Image.Image:
 
 
 def set_text(glyphs: GlyphSet, text: str, columns: int = 20) -> Image.Image:
-    """The text in rows, broken at its line ends and after `columns`. A skipped glyph leaves a gap."""
+    """The text in rows, broken at its line ends and after `columns`. What is skipped is a gap."""
     lines = [[c for c in line if c.isspace() or visible(c)] for line in text.splitlines()]
     columns = min(columns, max(map(len, lines)))
     cells = []

@@ -14,7 +14,7 @@ DEFAULT_SOURCE = "kai"
 
 
 def open_source(source: SourceLike) -> Source:
-    """Open a sample font by name, a font file, `fonts.ttc#1` for a later face, or a glyph folder."""
+    """Open a sample font by name, a font file, `fonts.ttc#1` for a later face, or a folder."""
     if isinstance(source, Source):
         return source
     if isinstance(source, str) and source in SAMPLE_FONTS:

@@ -31,7 +31,7 @@ def score(
     """Score each direction on the first `limit` characters that its two styles share.
 
     From a style to itself, RNet redraws the glyph's own skeleton, without TNet. A direction with
-    no shared character is absent. On several ranks, each gives its `shard` and gets the whole score.
+    no shared character is absent. On several ranks, each gives its `shard` and gets the total.
     """
     scores = {}
     for source, target in product(sets, sets) if directions is None else directions:

@@ -23,8 +23,8 @@ class Critic(nn.Module):
 
     def __init__(self, settings: CriticSettings, styles: int, size: int) -> None:
         super().__init__()
-        self.trunk = nn.Sequential()
-        for inputs, outputs in pairwise([1, *settings.widths]):
+        self.trunk = nn.Sequential(nn.PixelUnshuffle(settings.patch))
+        for inputs, outputs in pairwise([settings.patch**2, *settings.widths]):
             self.trunk.extend([nn.Conv2d(inputs, outputs, 4, 2, padding=1), nn.LeakyReLU(0.01)])
         width = settings.widths[-1]
         self.adv = nn.Conv2d(width, 1, 3, padding=1, bias=False)

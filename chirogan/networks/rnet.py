@@ -21,6 +21,10 @@ class RNet(nn.Module, ABC):
         """G_R(y, c), for skeleton images `y` and style indices."""
         return self.logits(y, style).tanh()
 
+    def finish(self, logits: Tensor) -> Tensor:
+        """The glyph that a user gets."""
+        return logits.tanh()
+
 
 class PaperRNet(RNet):
     """Downsampling, four ResBlocks, and upsampling by SkipDeconvBlocks (Fig. 2, right)."""
@@ -59,6 +63,14 @@ class CompactRNet(RNet):
     def logits(self, y: Tensor, style: Tensor) -> Tensor:
         # Starting from the skeleton itself, the network has only the difference to learn.
         return y + F.pixel_shuffle(self.decoder(self.encoder(y), style), self.patch)
+
+    def finish(self, logits: Tensor) -> Tensor:
+        """The same outline with an edge one pixel wide, in place of a grey haze of odds."""
+        padded = F.pad(logits, (1, 1, 1, 1), mode="replicate")
+        dx = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
+        dy = padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
+        distance = logits / (torch.hypot(dx, dy) / 2 + 1e-6)  # to the outline, in pixels
+        return (2 * distance).clamp(-1, 1)
 
 
 def build_rnet(settings: GeneratorSettings, styles: int, size: int) -> RNet:

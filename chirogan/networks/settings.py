@@ -30,6 +30,8 @@ class CriticSettings:
         default_factory=lambda: [64 << layer for layer in range(6)], metadata=within(1, 4096)
     )
     """Channels after each 4x4 convolution of stride 2."""
+    patch: int = field(default=1, metadata=at_least(1))
+    """Pixels a side that are first folded into channels, which saves the costliest layers."""
 
     def stride(self) -> int:
-        return 1 << len(self.widths)
+        return self.patch << len(self.widths)

@@ -14,7 +14,7 @@ from torch.nn import functional as F
 from chirogan.networks.layers import one_hot
 from chirogan.networks.settings import GeneratorSettings
 
-STYLE_GAIN = 4  # the few parameters that tell styles apart need to move faster than the rest
+STYLE_GAIN = 8  # the few parameters that tell styles apart need to move faster than the rest
 
 
 def conv(inputs: int, outputs: int, stride: int = 1) -> nn.Conv2d:
@@ -47,7 +47,7 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor, style: Tensor | None = None) -> Tensor:
         h = self.first(self.norm(x))
-        if self.modulation is not None:
+        if self.modulation is not None and style is not None:
             scale, shift = (STYLE_GAIN * look_up(self.modulation, style))[..., None, None].chunk(
                 2, 1
             )

@@ -7,7 +7,7 @@ data:
 networks:
   rnet: {widths: [8, 8]}
   tnet: {widths: [8, 8]}
-  critic: {widths: [4, 4, 8]}
+  critic: {widths: [4, 8]}
 rnet: {steps: 6, batch_size: 4, pool: 8}
 tnet: {steps: 6, batch_size: 4, pool: 8}
 joint: {steps: 6, batch_size: 4, pool: 8}

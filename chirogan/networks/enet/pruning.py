@@ -9,7 +9,7 @@ from chirogan.networks.enet.bitwise import apply_masks
 from chirogan.networks.enet.masks import AROUND, Mask
 from chirogan.networks.enet.planes import Array, Planes
 
-SLACK = 2  # pixels
+SLACK = 1  # pixel
 DEEPEST = 7  # half-widths above this many pixels count as this many
 # The first pixel of a spur touches three others, so it counts as part of the fork and is left.
 _STUMPS = [Mask(stump, turns) for turns in range(4) for stump in ("... .#. ##*", "... .#. .##")]
