@@ -41,7 +41,7 @@ def now() -> float:
     return time.perf_counter()
 
 
-def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+def seconds(work: Callable[[], object], repeats: int = 15) -> float:
     work()
     times = []
     for _ in range(repeats):

@@ -22,6 +22,7 @@ from chirogan.networks.settings import GeneratorSettings
 from chirogan.networks.skeletons import Skeletons, to_ink
 from chirogan.networks.tnet import build_tnet
 
+PRETRAINED = Path(__file__).parent / "data" / "pretrained.safetensors"
 # The version also fixes what the settings leave unsaid: the layers, the em, ENet and its width.
 FORMAT_VERSION = 1
 
@@ -112,20 +113,23 @@ class Model(nn.Module):
             raise ModelError(f"the model has no style {style!r}; it has {', '.join(self.styles)}")
         return self.styles.index(style)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        tensors = {name: value.cpu().contiguous() for name, value in self.state_dict().items()}
+    def save(self, path: str | os.PathLike[str], dtype: torch.dtype = torch.float32) -> None:
+        """Write the model file. `torch.float16` halves it, and rounds the weights."""
+        tensors = {
+            name: each.to("cpu", dtype).contiguous() for name, each in self.state_dict().items()
+        }
         header = json.dumps({"format_version": FORMAT_VERSION, **asdict(self.settings)})
         write_bytes(Path(path), safetensors.torch.save(tensors, {"chirogan": header}))
 
 
-def load(path: str | os.PathLike[str], device: str = "cpu") -> Model:
-    """Open a run folder or a model file. Nothing in the file is executed.
+def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Model:
+    """Open a run folder, a model file or by default the package's model. No code in it is run.
 
     `device` is one of torch's, or `auto` for a CUDA GPU where there is one.
     """
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
-    file = Path(path).expanduser()
+    file = Path(PRETRAINED if path is None else path).expanduser()
     file = file / MODEL_FILE if file.is_dir() else file
     if not file.is_file():
         raise ModelError(f"{file}: no such model; `chirogan train` writes one when it finishes")

@@ -101,12 +101,11 @@ def test_heavy_ink_is_thinned_past_the_papers_fifteen_passes():
 
 def test_the_tensor_code_of_the_gpu_path_gives_the_same_pixels():
     images = torch.from_numpy(glyphs("brush"))
-    planes, result = Planes.pack(images), torch.zeros_like(images)
+    planes = Planes.pack(images)
     inside = pruning.depths(planes)
     bitwise.thin(planes)
     pruning.prune(planes, inside)
-    planes.unpack(result)
-    np.testing.assert_array_equal(result, skeletonize(images.numpy()))
+    np.testing.assert_array_equal(planes.unpack()[: len(images)], skeletonize(images.numpy()))
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -41,19 +41,8 @@ def test_the_wheel_trains_and_translates(tmp_path):
         env=clean,
     )
     run(command, "train", "smoke", f"data.cache_dir={tmp_path / 'cache'}", env=clean)
-    run(
-        command,
-        *[
-            "translate",
-            "--model",
-            "runs/smoke",
-            "--style",
-            "brush",
-            "--text",
-            "永和",
-            "--out",
-            "a.png",
-        ],
-        env=clean,
-    )
-    assert Image.open(tmp_path / "a.png").size == (128, 64)
+    translate = command, "translate", "--style=brush", "--text=永和"
+    run(*translate, "--model=runs/smoke", "--out=trained.png", env=clean)
+    run(*translate, "--out=packaged.png", env=clean)
+    assert Image.open(tmp_path / "trained.png").size == (128, 64)
+    assert Image.open(tmp_path / "packaged.png").size == (256, 128)

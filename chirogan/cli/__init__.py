@@ -65,9 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     translate = drawing("translate", "write characters in one of a model's styles", out)
     translate.add_argument("--style", required=True, metavar="NAME")
-    translate.add_argument(
-        "--model", default="runs/quick", help="a run folder or a model file (default runs/quick)"
-    )
+    translate.add_argument("--model", help="a run folder or a model file; by default the package's")
     return parser
 
 

@@ -42,7 +42,7 @@ def skeletonize(images: Array, *, width: int = 1, prune: bool = True) -> Array:
         bitwise.thin(planes)
         if prune:
             pruning.prune(planes, inside)
-        planes.unpack(skeletons[start : start + batch])
+        skeletons[start : start + batch] = planes.unpack()[: len(glyphs) - start]
     return widen(result, width)
 
 

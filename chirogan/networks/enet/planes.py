@@ -30,27 +30,20 @@ class Planes:
         row, margin = width + 1, width + 2
         length = count * (height + 1) * row
         flat = self.xp.zeros(length + 2 * margin, dtype=self.xp.uint8, device=like.device)
-        self._shifted = {
-            (dy, dx): flat[margin + dy * row + dx :][:length]
-            for dy in (-1, 0, 1)
-            for dx in (-1, 0, 1)
-        }
+        starts = {(dy, dx): margin + dy * row + dx for dy in (-1, 0, 1) for dx in (-1, 0, 1)}
+        self._shifted = {offset: flat[start : start + length] for offset, start in starts.items()}
         self.bits = self._shifted[0, 0]
         self.grid = self.bits.reshape(count, height + 1, row)
 
     def __getitem__(self, offset: tuple[int, int]) -> Array:
         return self._shifted[offset]
 
-    def blank(self, count: int | None = None) -> "Planes":
+    def blank(self) -> "Planes":
         """Paper of the same size."""
-        count = len(self.grid) if count is None else count
-        return Planes(self.bits, count, self.height, self.width)
+        return Planes(self.bits, len(self.grid), self.height, self.width)
 
-    def holding(self, bits: Array) -> "Planes":
-        """New planes of the same size that hold a copy of `bits`."""
-        planes = self.blank()
-        planes.bits[:] = bits
-        return planes
+    def _place_values(self) -> Array:
+        return 1 << self.xp.arange(8, dtype=self.xp.uint8, device=self.bits.device)[:, None, None]
 
     @classmethod
     def pack(cls, images: Array) -> "Planes":
@@ -58,16 +51,15 @@ class Planes:
         count, height, width = images.shape
         planes = cls(images, -(-count // 8), height, width)
         xp = planes.xp
-        packed = xp.zeros_like(planes.grid[:, :height, :width])
-        for bit in range(8):
-            chosen = images[bit::8].view(xp.uint8)
-            packed[: len(chosen)] |= chosen * (1 << bit)
-        planes.grid[:, :height, :width] = packed
+        eights = xp.zeros(
+            (len(planes.grid), 8, height, width), dtype=xp.uint8, device=images.device
+        )
+        eights.reshape(-1, height, width)[:count] = images.view(xp.uint8)
+        eights *= planes._place_values()
+        planes.grid[:, :height, :width] = eights.sum(1, dtype=xp.uint8)
         return planes
 
-    def unpack(self, out: Array) -> None:
-        """Write the first `len(out)` images to `out`."""
-        pixels = self.grid[:, : self.height, : self.width]
-        for bit in range(8):
-            chosen = out[bit::8]
-            chosen[:] = (pixels[: len(chosen)] & (1 << bit)) != 0
+    def unpack(self) -> Array:
+        """Booleans of shape (N, H, W), with N rounded up to a multiple of eight."""
+        pixels = self.grid[:, None, : self.height, : self.width] | 0  # without the margins
+        return ((pixels & self._place_values()) != 0).reshape(-1, self.height, self.width)

@@ -17,7 +17,8 @@ _STUMPS = [Mask(stump, turns) for turns in range(4) for stump in ("... .#. ##*",
 
 def depths(glyphs: Planes) -> list[Array]:
     """Entry r holds the pixels that lie more than r + 1 pixels inside the ink."""
-    inner, row = glyphs.holding(glyphs.bits), glyphs.blank()
+    inner, row = glyphs.blank(), glyphs.blank()
+    inner.bits |= glyphs.bits
     levels = []
     for _ in range(DEEPEST - 1):
         glyphs.xp.bitwise_and(inner[0, -1], inner[0, 1], out=row.bits)
