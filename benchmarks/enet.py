@@ -50,7 +50,7 @@ def main() -> None:
     np.random.default_rng(0).shuffle(everything)
     print(f"| Glyphs | {' | '.join(f'{name}, s' for name in THINNERS)} | Faster peer / ENet |")
     print("|---" * 5 + "|")
-    for count, repeats in ((1, 20), (1000, 3), (30_000, 1)):
+    for count, repeats in ((1, 20), (1000, 5), (30_000, 2)):
         best = dict.fromkeys(THINNERS, float("inf"))
         for _ in range(repeats):
             for name, thin in THINNERS.items():

@@ -63,6 +63,7 @@ class Checkpoints(StageCallback):
         checkpoint.save(stage, self._path, self._fingerprint)
         self._saved_at = stage.seconds
         if stop:
+            stage.trainer.strategy.barrier()  # a launcher kills the writer once another rank exits
             raise RunError(f"stopped at {stage.name} step {stage.step}; the same command resumes")
 
     def _restore_handlers(self) -> None:

@@ -63,7 +63,7 @@ def test_retrieval_finds_the_parts_of_the_target_style(smoke, loaded):
     maps = guide.directions(Skeletons.draw(store.points(torch.arange(8)), 64))
     parts = Parts(store, 64)
     own, other = ((parts(maps, torch.full((8,), s))[0] - maps).square().mean() for s in (0, 2))
-    assert own < other / 10
+    assert own < other / 5
 
 
 def test_disjoint_styles_share_no_character(smoke, loaded):

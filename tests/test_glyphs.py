@@ -6,6 +6,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTCollection, TTFont
+from PIL import Image
 
 from chirogan import ChiroganError, open_source
 from chirogan.glyphs.charsets import big5, gb2312, read_charset, split_of
@@ -126,4 +127,22 @@ def test_bad_labels_are_named(tmp_path, labels, message):
     write_folder(open_source("kai").glyphs("永"), tmp_path)
     (tmp_path / "labels.csv").write_text(labels, "utf-8")
     with pytest.raises(ChiroganError, match=message):
+        open_source(tmp_path).glyphs()
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda a: 255 - a,
+        lambda a: np.minimum(a, 240),
+        lambda a: a[:100],
+        lambda a: a * np.uint16(257),
+    ],
+    ids=["inverted", "tinted", "oblong", "16-bit"],
+)
+def test_an_image_that_is_not_normalised_is_refused(tmp_path, spoil):
+    glyphs = open_source("round").glyphs("鼎")
+    write_folder(glyphs, tmp_path)
+    Image.fromarray(spoil(255 - glyphs.ink[0])).save(tmp_path / "U+9F0E.png")
+    with pytest.raises(ChiroganError, match="not a normalised glyph"):
         open_source(tmp_path).glyphs()

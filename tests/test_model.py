@@ -7,7 +7,8 @@ import torch
 
 import chirogan
 from chirogan.glyphs.glyphset import GlyphSet
-from chirogan.metrics.directions import score
+from chirogan.lightning_modules.calibration import calibrate_ink
+from chirogan.metrics.directions import score, summary
 from chirogan.metrics.overlap import Overlap
 from chirogan.networks.moments import MomentTNet, moments
 from chirogan.networks.skeletons import Skeletons
@@ -72,3 +73,26 @@ def test_the_moment_baseline_reaches_the_targets_moments():
     y = Skeletons.of(chirogan.skeletonize(ink))
     moved = MomentTNet(torch.cat([moments(y.image), goal]), source=0)(y, torch.tensor([1]))
     torch.testing.assert_close(moments(moved.skeletons.image), goal, atol=1, rtol=0)
+
+
+def test_finishing_keeps_the_outline_and_narrows_its_edge(model):
+    ramp = (torch.arange(16.0) - 7.25).expand(1, 1, 16, 16)
+    for steepness in (0.05, 3):
+        row = model.rnet.finish(steepness * ramp)[0, 0, 8]
+        assert row.tolist() == pytest.approx([-1] * 7 + [-0.5] + [1] * 8, abs=1e-3)
+
+
+def test_calibration_gives_each_style_its_ink(smoke, loaded, model):
+    data = loaded(smoke())
+    with torch.no_grad():
+        model.rnet.decoder.head[-1].bias += 0.4  # far too heavy
+    text = data.trained_chars["kai"]
+    sets = {style: chirogan.open_source(style).glyphs(text, 64) for style in model.styles}
+
+    def worst():
+        named = summary(score(model, sets))
+        return max(abs(named[f"translate/{style}"].ink - 1) for style in sets)
+
+    assert worst() > 0.15
+    calibrate_ink(model, data.store)
+    assert worst() < 0.05

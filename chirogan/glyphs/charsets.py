@@ -52,7 +52,7 @@ def visible(text: str) -> str:
     return "".join(
         char
         for char in text
-        if unicodedata.category(char) not in ("Zs", "Zl", "Zp", "Cc", "Cf")
+        if unicodedata.category(char) not in ("Zs", "Zl", "Zp", "Cc", "Cf", "Cs")
         and not unicodedata.name(char, "").startswith("VARIATION SELECTOR")
     )
 

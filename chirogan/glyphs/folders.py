@@ -87,10 +87,12 @@ def _read_labels(path: Path) -> dict[str, Path]:
 def _read_glyph(path: Path, size: int) -> Ink:
     try:
         with Image.open(path) as image:
+            if image.mode.startswith(("I", "F")):
+                raise SourceError(f"{path}: not a normalised glyph, which has 8 bits a channel")
             paper = Image.new("RGBA", image.size, "white")
             grey = Image.alpha_composite(paper, image.convert("RGBA")).convert("L")
     except (OSError, Image.DecompressionBombError) as error:
         raise SourceError(f"{path}: cannot be read as an image ({error})") from error
-    if grey.width != grey.height or np.mean(np.asarray(grey) == 255) < 0.1:
+    if grey.width != grey.height or np.median(np.asarray(grey)[[0, -1]]) < 255:
         raise SourceError(f"{path}: not a normalised glyph, which is square and on pure white")
     return 255 - np.asarray(grey.resize((size, size), Image.Resampling.LANCZOS))

@@ -5,7 +5,7 @@ networks:
   tnet: {kind: compact, patch: 8, shrink: 4, widths: [48, 64, 96], blocks: 1}
   critic: {patch: 4, widths: [16, 32]}
 rnet:
-  steps: 1900
+  steps: 2100
   lr: 5e-3
   critic_lr: 5e-4
   beta1: 0.9
@@ -19,9 +19,10 @@ rnet:
   ink: 100
   wobble: 1
   foreign: 0.375
+  foreign_fit: 0.87
   bend: 0.003
 tnet:
-  steps: 1800
+  steps: 2200
   lr: 1.2e-3
   critic_lr: 5e-4
   beta1: 0.9
