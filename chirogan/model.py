@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from chirogan.errors import ModelError, SourceError
 from chirogan.files import MODEL_FILE, write_bytes
+from chirogan.glyphs.charsets import kind_of
 from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink
 from chirogan.glyphs.sources import DEFAULT_SOURCE, SourceLike, open_source
 from chirogan.limits import check_ranges, within
@@ -77,6 +78,9 @@ class Model(nn.Module):
     ) -> GlyphSet:
         """Write each distinct character of `text` in `style`.
 
+        Punctuation, letters and digits stay as the source has them, unless the style was trained
+        on their kind. The networks would try to make hanzi of them.
+
         Args:
             text: The characters. The default is all the hanzi that the source has.
             style: One of `self.styles`.
@@ -85,7 +89,10 @@ class Model(nn.Module):
         """
         self.style_index(style)
         glyphs = open_source(source).glyphs(text, self.settings.size)
-        return replace(glyphs, ink=self.translate_images(glyphs.ink, style=style))
+        kinds = set(map(kind_of, self.settings.trained_chars[style]))
+        known = np.array([kind_of(char) in kinds for char in glyphs.chars], bool)
+        glyphs.ink[known] = self.translate_images(glyphs.ink[known], style=style)
+        return glyphs
 
     def translate_images(self, ink: Ink, *, style: str) -> Ink:
         """Translate normalised glyphs: bytes of shape (N, size, size), with ink at 255."""

@@ -117,7 +117,7 @@ def test_a_written_folder_is_a_source_of_the_same_glyphs(tmp_path):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        ("file;char\n", "first line"),
+        ("file;char\n", "needs a header"),
         ("filename,character\nU+6C38.png,永和\n", "line 2: needs one character"),
         ("filename,character\n\nlost.png,永\n", "line 3: there is no file lost.png"),
         ("filename,character\nreport.txt,永\n", "cannot be read as an image"),
@@ -146,3 +146,20 @@ def test_an_image_that_is_not_normalised_is_refused(tmp_path, spoil):
     Image.fromarray(spoil(255 - glyphs.ink[0])).save(tmp_path / "U+9F0E.png")
     with pytest.raises(ChiroganError, match="not a normalised glyph"):
         open_source(tmp_path).glyphs()
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "filename;character\r\nU+6C38.png;永\r\n;\r\n",
+        "Character\tnote\tFilename\n永\tgood\tU+6C38.png",
+        'My glyphs,\n\n"filename","character"\n U+6C38.png , 永\n',
+    ],
+)
+def test_labels_as_a_spreadsheet_saves_them(tmp_path, labels):
+    glyphs = open_source("kai").glyphs("和永")
+    write_folder(glyphs, tmp_path)
+    (tmp_path / "labels.csv").write_bytes(labels.encode())
+    again = open_source(tmp_path).glyphs()
+    assert again.chars == "永"
+    np.testing.assert_array_equal(again.ink, glyphs.ink[1:])

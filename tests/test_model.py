@@ -8,6 +8,7 @@ import torch
 import chirogan
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.lightning_modules.calibration import calibrate_ink
+from chirogan.lightning_modules.run import train
 from chirogan.metrics.directions import score, summary
 from chirogan.metrics.overlap import Overlap
 from chirogan.networks.moments import MomentTNet, moments
@@ -82,8 +83,10 @@ def test_finishing_keeps_the_outline_and_narrows_its_edge(model):
         assert row.tolist() == pytest.approx([-1] * 7 + [-0.5] + [1] * 8, abs=1e-3)
 
 
-def test_calibration_gives_each_style_its_ink(smoke, loaded, model):
-    data = loaded(smoke())
+def test_calibration_gives_each_style_its_ink(smoke, loaded):
+    config = smoke("data.styles.brush=brush", "calibrate_ink=false", "rnet.steps=30")
+    train(config)
+    data, model = loaded(config), chirogan.load(config.run_dir)
     with torch.no_grad():
         model.rnet.decoder.head[-1].bias += 0.4  # far too heavy
     text = data.trained_chars["kai"]
@@ -96,3 +99,14 @@ def test_calibration_gives_each_style_its_ink(smoke, loaded, model):
     assert worst() > 0.15
     calibrate_ink(model, data.store)
     assert worst() < 0.05
+
+
+def test_only_the_kinds_of_character_that_were_trained_on_are_redrawn(model):
+    source = chirogan.open_source("kai").glyphs("永。A", 64).ink
+
+    def changed():
+        return (model.translate("永。A", style="song").ink != source).any(axis=(1, 2)).tolist()
+
+    assert changed() == [True, False, False]
+    model.settings.trained_chars["song"] += "B"
+    assert changed() == [True, False, True]

@@ -114,7 +114,7 @@ def test_stages_run_singly_give_the_model_of_one_run(smoke, finished, tmp_path):
 
 @pytest.mark.parametrize(
     ("argument", "message"),
-    [("networks.rnet.blocks=2", "G_R does not fit"), ("data.styles.round=round", "has the styles")],
+    [("networks.rnet.blocks=3", "G_R does not fit"), ("data.styles.round=round", "has the styles")],
 )
 def test_a_checkpoint_that_does_not_fit_is_refused(smoke, finished, argument, message):
     with pytest.raises(RunError, match=message):
@@ -130,14 +130,14 @@ def test_an_earlier_stage_serves_another_tnet(smoke, finished):
 
 
 def test_a_stopped_run_resumes_bit_for_bit(smoke, finished, at_step):
-    config = smoke()
+    config, handler = smoke(), signal.getsignal(signal.SIGINT)
     for name, step in (("rnet", 2), ("rnet", 6), ("tnet", 3), ("joint", 1)):
         at_step(name, step, stop)
         with pytest.raises(RunError, match=f"stopped at {name}"):
             train(config)
     train(config)
     assert_same(config.run_dir, finished)
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_resuming_says_what_differs(smoke, at_step, tmp_path):

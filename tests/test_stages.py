@@ -124,7 +124,8 @@ def test_the_rate_holds_for_half_the_paper_stage_and_then_falls(smoke, loaded):
     [("rnet", "G_R/ink", "auto"), ("tnet", "G_T/guide", "auto"), ("tnet", "G_T/guide", "never")],
 )
 def test_the_compact_networks_learn(smoke, loaded, name, term, pairs):
-    config = smoke(f"{name}.steps=150", f"{name}.lr=0.01", f"data.pairs={pairs}")
+    larger = "networks.tnet.widths=[16,16]", "tnet.batch_size=12", "tnet.lr=0.003"
+    config = smoke(f"{name}.steps=150", f"data.pairs={pairs}", *larger)
     data = loaded(config)
     stage = MODULES[name](config, Networks(config, {}), data.store)
     (batch,) = Stream(data.store, "unseen", range(1), 48)

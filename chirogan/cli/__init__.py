@@ -3,6 +3,7 @@
 import argparse
 import ctypes
 import importlib
+import io
 import logging
 import platform
 import sys
@@ -78,6 +79,8 @@ def _keep_freed_memory() -> None:
 
 
 def main(argv: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may be unable to show hanzi
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
     _keep_freed_memory()
     log = logging.getLogger("chirogan")

@@ -47,6 +47,11 @@ def is_hanzi(char: str) -> bool:
     )
 
 
+def kind_of(char: str) -> str:
+    """`hanzi`, or else Unicode's major category, such as L for letters and P for punctuation."""
+    return "hanzi" if is_hanzi(char) else unicodedata.category(char)[0]
+
+
 def visible(text: str) -> str:
     """`text` without spaces, control marks and variation selectors, which have no glyph."""
     return "".join(

@@ -15,6 +15,7 @@ from chirogan.glyphs.glyphset import GlyphSet, Ink, Source
 from chirogan.glyphs.sheets import contact_sheet, to_picture
 
 LABELS, REPORT, SHEET = "labels.csv", "report.txt", "sheet.png"
+COLUMNS = ("filename", "character")
 SHEET_GLYPHS = 400
 
 
@@ -27,7 +28,7 @@ def write_folder(glyphs: GlyphSet, path: Path) -> None:
         # The byte-order mark makes spreadsheets read UTF-8, and the apostrophe keeps text as text.
         with (folder / LABELS).open("w", encoding="utf-8-sig", newline="") as file:
             cells = [(name, "'" * (char in "=+-@") + char) for name, char in rows]
-            csv.writer(file).writerows([("filename", "character"), *cells])
+            csv.writer(file).writerows([COLUMNS, *cells])
         contact_sheet(glyphs.ink[:SHEET_GLYPHS]).save(folder / SHEET)
         problems = [
             f"{kind}: {char} {code_point(char)}"
@@ -62,19 +63,9 @@ class GlyphFolder(Source):
 def _read_labels(path: Path) -> dict[str, Path]:
     if not path.is_file():
         raise SourceError(f"{path.parent}: not a folder of glyphs, since it has no {LABELS}")
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = [[cell.strip() for cell in row] for row in csv.reader(file)]
-    except (UnicodeError, csv.Error) as error:
-        raise SourceError(f"{path}: not CSV in UTF-8 ({error})") from error
-    filled = [
-        (line, [cell for cell in row if cell]) for line, row in enumerate(rows, 1) if any(row)
-    ]
-    if not filled or [cell.lower() for cell in filled[0][1]] != ["filename", "character"]:
-        raise SourceError(f"{path}: the first line must be filename,character")
     files: dict[str, Path] = {}
-    for line, (name, *labels) in filled[1:]:
-        label = "".join(labels)
+    for line, row in _rows(path):
+        name, label = (row.get(column, "") for column in COLUMNS)
         char = label.removeprefix("'") or label
         if len(char) != 1 or char in files:
             raise SourceError(f"{path}, line {line}: needs one character that no other line has")
@@ -82,6 +73,22 @@ def _read_labels(path: Path) -> dict[str, Path]:
             raise SourceError(f"{path}, line {line}: there is no file {name}")
         files[char] = path.parent / name
     return files
+
+
+def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
+    """The numbered, filled rows below the header, with the separator that reveals one."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        for separator in ",;\t":
+            table = [[c.strip() for c in row] for row in csv.reader(lines, delimiter=separator)]
+            for above, row in enumerate(table, 1):
+                header = [cell.lower() for cell in row]
+                if set(header) >= set(COLUMNS):
+                    below = enumerate(table[above:], above + 1)
+                    return [(n, dict(zip(header, r, strict=False))) for n, r in below if any(r)]
+    except (UnicodeError, csv.Error) as error:
+        raise SourceError(f"{path}: not CSV in UTF-8 ({error})") from error
+    raise SourceError(f"{path}: needs a header with the columns {' and '.join(COLUMNS)}")
 
 
 def _read_glyph(path: Path, size: int) -> Ink:
