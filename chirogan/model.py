@@ -59,7 +59,7 @@ class Model(nn.Module):
         self.rnet = build_rnet(settings.rnet, len(settings.styles), settings.size)
         self.tnet = build_tnet(settings.tnet, len(settings.styles), settings.size)
         self.register_buffer("ink_offset", torch.zeros(len(settings.styles)))
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
 
     @property
     def styles(self) -> list[str]:

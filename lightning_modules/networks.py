@@ -26,7 +26,7 @@ class Networks:
         if config.rnet.foreign:
             self.by_name["registrar"] = Registrar(settings.tnet, size)
         for network in self.by_name.values():
-            network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
         self.trained: set[str] = set()
         """The networks that some stage has begun to train."""
         self.steps = 0
