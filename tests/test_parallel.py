@@ -56,7 +56,7 @@ def test_ranks_stay_identical_and_update_as_one_process_would(spied, stage):
         assert torch.equal(torch.stack([a["ink"], b["ink"]], 1).flatten(0, 1), whole["ink"])
         torch.testing.assert_close(a["weights"], b["weights"], rtol=0, atol=0)
         for name, gradient in whole["gradients"].items():
-            assert (a["gradients"][name] - gradient).norm() <= 0.02 * gradient.norm()
+            assert (a["gradients"][name] - gradient).norm() <= 1e-3 * gradient.norm()
     assert first[-1]["scores"] == second[-1]["scores"]
 
 
