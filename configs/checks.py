@@ -21,7 +21,7 @@ def _check_stages(config: Config) -> None:
         raise ConfigError(f"stages={config.stages} must be some of {', '.join(STAGES)}, in order")
     if "rnet" not in config.stages and not config.start_from:
         raise ConfigError("stages without rnet need start_from=RUN or start_from=CHECKPOINT")
-    ranks = config.trainer.devices * config.trainer.num_nodes
+    ranks = config.trainer.ranks()
     for name in config.stages:
         stage: StageConfig = getattr(config, name)
         if stage.batch_size % ranks:

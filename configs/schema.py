@@ -123,6 +123,9 @@ class TrainerConfig:
     """On a single GPU, replay each step as one CUDA graph."""
     checkpoint_minutes: float = _number(2.0)
 
+    def ranks(self) -> int:
+        return self.devices * self.num_nodes
+
 
 @dataclass
 class LogConfig:

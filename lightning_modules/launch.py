@@ -28,7 +28,7 @@ def build_trainer(
         accelerator="cuda" if on_gpu else "cpu",
         devices=config.devices,
         num_nodes=config.num_nodes,
-        strategy=UnwrappedDDP() if config.devices * config.num_nodes > 1 else "auto",
+        strategy=UnwrappedDDP() if config.ranks() > 1 else "auto",
         # Lightning's requeueing would save and load checkpoints of its own.
         plugins=SLURMEnvironment(auto_requeue=False) if SLURMEnvironment.detect() else None,
         callbacks=callbacks,

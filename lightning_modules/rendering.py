@@ -29,8 +29,7 @@ class RNetPretraining(Stage[Rendered]):
 
     def __init__(self, config: Config, networks: Networks, store: Store) -> None:
         share = config.rnet.foreign if store.pairing() != "none" else 0
-        ranks = config.trainer.devices * config.trainer.num_nodes
-        foreign = round(share * config.rnet.batch_size / ranks)
+        foreign = round(share * config.rnet.batch_size / config.trainer.ranks())
         super().__init__(config, networks, ("G_R", "registrar") if foreign else ("G_R",))
         self.foreign = foreign
         self.mismatch = guide.Mismatch()

@@ -52,7 +52,7 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
             network.requires_grad_(name in generators + self.critics)
         networks.trained.update(generators + self.critics)
 
-        self.ranks = config.trainer.devices * config.trainer.num_nodes
+        self.ranks = config.trainer.ranks()
         batch = self.schedule.batch_size
         shape = math.ceil(self.schedule.pool / batch), batch // self.ranks, config.data.size
         self.pools = nn.ModuleDict({name: HistoryPool(*shape) for name in self.critics})
