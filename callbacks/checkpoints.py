@@ -62,8 +62,8 @@ class Checkpoints(StageCallback):
     def _save(self, stage: Stage[Any], stop: bool) -> None:
         checkpoint.save(stage, self._path, self._fingerprint)
         self._saved_at = stage.seconds
+        stage.trainer.strategy.barrier()  # no rank may exit while another still works on the save
         if stop:
-            stage.trainer.strategy.barrier()  # a launcher kills the writer once another rank exits
             raise RunError(f"stopped at {stage.name} step {stage.step}; the same command resumes")
 
     def _restore_handlers(self) -> None:

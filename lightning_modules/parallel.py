@@ -4,6 +4,7 @@ The wrapper expects one backward pass through all parameters for each forward pa
 has several, each through a different network, so we average each update's gradients ourselves.
 """
 
+import atexit
 from collections.abc import Sequence
 
 import torch
@@ -15,10 +16,18 @@ from torch import Tensor
 class UnwrappedDDP(DDPStrategy):
     def configure_ddp(self) -> None:
         assert self.model is not None
+        if dist.get_backend() == "gloo":  # Lightning closes only NCCL's group
+            atexit.register(_leave)
         for parameter in self.model.parameters():
             first = parameter.detach().contiguous()
             dist.broadcast(first, src=0)
             parameter.data.copy_(first)
+
+
+def _leave() -> None:
+    """End the group's threads while Python is still whole."""
+    if dist.is_initialized():
+        dist.destroy_process_group()
 
 
 def average(tensors: Sequence[Tensor]) -> None:
