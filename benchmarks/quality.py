@@ -8,7 +8,6 @@ offsets, and the better score counts.
 
 import argparse
 import copy
-from itertools import permutations
 from pathlib import Path
 
 import torch
@@ -17,13 +16,13 @@ import chirogan
 from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.glyphs.sheets import captioned_rows
-from chirogan.metrics.directions import Score, mean, score, summary
+from chirogan.metrics.exam import Exam
+from chirogan.metrics.per_glyph import Estimate
 from chirogan.model import Model
 from chirogan.networks.moments import MomentTNet, moments
 from chirogan.networks.skeletons import Skeletons
 
 STYLES = ("kai", "song", "round", "brush")
-DIRECTIONS = list(permutations(STYLES, 2))
 
 
 def glyphs(style: str, split: str, stride: int = 1) -> GlyphSet:
@@ -31,19 +30,15 @@ def glyphs(style: str, split: str, stride: int = 1) -> GlyphSet:
     return chirogan.open_source(style).glyphs(chars[::stride])
 
 
-def moment_baselines(model: Model, sets: dict[str, GlyphSet]) -> list[Score]:
+def moment_baselines(model: Model, exam: Exam) -> list[dict[str, Estimate]]:
     """The baseline's score with RNet as it is, and with the model's ink offsets."""
-    averages = torch.zeros(len(model.styles), 2, 2, device=model.device)
+    baseline, results = copy.deepcopy(model), []
+    baseline.tnet = MomentTNet(len(model.styles)).to(model.device)
     for style in STYLES:
         thin = torch.from_numpy(chirogan.skeletonize(glyphs(style, "train", 10).ink))
-        averages[model.style_index(style)] = moments(Skeletons.of(thin).image).mean(0)
-    baseline, results = copy.deepcopy(model), []
-    for offsets in (0 * model.ink_offset, model.ink_offset):
-        baseline.ink_offset, scores = offsets, {}
-        for source, target in DIRECTIONS:
-            baseline.tnet = MomentTNet(averages, model.style_index(source))
-            scores |= score(baseline, sets, [(source, target)])
-        results.append(mean(scores.values()))
+        baseline.tnet.averages[model.style_index(style)] = moments(Skeletons.of(thin).image).mean(0)
+    for baseline.ink_offset in (0 * model.ink_offset, model.ink_offset):
+        results.append(exam.score(exam.by(baseline)).over(exam.translations))
     return results
 
 
@@ -65,20 +60,21 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="use every nth character")
     parser.add_argument("--sheet", type=Path, help="a picture of the last model's results")
     arguments = parser.parse_args()
-    sets = {style: glyphs(style, arguments.split, arguments.every) for style in STYLES}
+    exam = Exam({style: glyphs(style, arguments.split, arguments.every) for style in STYLES})
     for path in arguments.models:
         model = chirogan.load(path, device="auto")
-        named = summary(score(model, sets))
-        plain, offset = moment_baselines(model, sets)
-        ours = named["translate"]
-        print(f"\n{path}, on {len(sets['kai'])} {arguments.split} characters")
-        for name, each in (("model", ours), ("baseline", plain), ("baseline with offsets", offset)):
-            print(f"{name}: IoU {each.iou:.3f} with {each.ink:.1%} of the true ink")
-        print(f"model / better baseline: {ours.iou / max(plain.iou, offset.iou):.3f}x")
+        named = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
+        named["baseline"], named["baseline with offsets"] = moment_baselines(model, exam)
+        iou, ink = ({n: each[m]["value"] for n, each in named.items()} for m in ("iou", "ink"))
+        print(f"\n{path}, on {len(exam.chars)} {arguments.split} characters")
+        for name in ("translate", "baseline", "baseline with offsets"):
+            print(f"{name}: IoU {iou[name]:.3f} with {ink[name]:.1%} of the true ink")
+        better = max(iou["baseline"], iou["baseline with offsets"])
+        print(f"model / better baseline: {iou['translate'] / better:.3f}x")
         print("| Target | Redrawn IoU | Translated IoU | Translated ink |\n|---|---|---|---|")
         for style in STYLES:
-            redrawn, made = named[f"redraw/{style}"], named[f"translate/{style}"]
-            print(f"| {style} | {redrawn.iou:.3f} | {made.iou:.3f} | {made.ink:.1%} |")
+            redrawn, made = f"redraw/{style}", f"translate/{style}"
+            print(f"| {style} | {iou[redrawn]:.3f} | {iou[made]:.3f} | {ink[made]:.1%} |")
     if arguments.sheet:
         write_sheet(model, arguments.sheet, arguments.split)
 

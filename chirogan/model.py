@@ -17,11 +17,10 @@ from chirogan.glyphs.charsets import kind_of
 from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink
 from chirogan.glyphs.sources import DEFAULT_SOURCE, SourceLike, open_source
 from chirogan.limits import check_ranges, within
+from chirogan.networks.build import build_rnet, build_tnet
 from chirogan.networks.enet import skeletonize
-from chirogan.networks.rnet import build_rnet
 from chirogan.networks.settings import GeneratorSettings
-from chirogan.networks.skeletons import Skeletons, to_ink
-from chirogan.networks.tnet import build_tnet
+from chirogan.networks.skeletons import Skeletons, to_ink, to_signed
 
 PRETRAINED = Path(__file__).parent / "data" / "pretrained.safetensors"
 # The version also fixes what the settings leave unsaid: the layers, the em, ENet and its width.
@@ -67,7 +66,12 @@ class Model(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return next(self.parameters()).device
+        return self.ink_offset.device
+
+    @property
+    def uses_skeletons(self) -> bool:
+        """False for the baselines that turn glyphs straight into glyphs."""
+        return self.settings.rnet.kind != "none"
 
     @property
     def batch_size(self) -> int:
@@ -88,30 +92,43 @@ class Model(nn.Module):
                 a glyph folder, in any style. What it lacks is listed in the result.
         """
         self.style_index(style)
-        glyphs = open_source(source).glyphs(text, self.settings.size)
+        opened = open_source(source)
+        glyphs = opened.glyphs(text, self.settings.size)
         kinds = set(map(kind_of, self.settings.trained_chars[style]))
         known = np.array([kind_of(char) in kinds for char in glyphs.chars], bool)
-        glyphs.ink[known] = self.translate_images(glyphs.ink[known], style=style)
+        glyphs.ink[known] = self.translate_images(
+            glyphs.ink[known], style=style, source_style=opened.name
+        )
         return glyphs
 
-    def translate_images(self, ink: Ink, *, style: str) -> Ink:
-        """Translate normalised glyphs: bytes of shape (N, size, size), with ink at 255."""
+    def translate_images(
+        self, ink: Ink, *, style: str, source_style: str | None = None, transform: bool = True
+    ) -> Ink:
+        """Translate normalised glyphs: bytes of shape (N, size, size), with ink at 255.
+
+        Only the moment baseline reads `source_style`. Without `transform`, RNet alone draws.
+        """
         index, size = self.style_index(style), self.settings.size
+        source = self.styles.index(source_style) if source_style in self.styles else None
         if ink.dtype != np.uint8 or ink.shape[1:] != (size, size):
             raise SourceError(f"glyphs must be uint8 of shape (N, {size}, {size}), not {ink.shape}")
         result = np.zeros_like(ink)
         inked = np.flatnonzero(ink.max(axis=(1, 2)) >= INK_THRESHOLD)
         for start in range(0, len(inked), self.batch_size):
             chosen = inked[start : start + self.batch_size]
-            result[chosen] = self.steps(torch.from_numpy(ink[chosen]), index).result.cpu().numpy()
+            steps = self.steps(torch.from_numpy(ink[chosen]), index, source, transform=transform)
+            result[chosen] = steps.result.cpu().numpy()
         return result
 
     @torch.no_grad()
-    def steps(self, ink: Tensor, style: int, *, transform: bool = True) -> Steps:
-        """ENet, TNet and RNet on one batch with no blank glyph. Without `transform`, RNet alone."""
-        y = Skeletons.of(skeletonize(ink.to(self.device)))
+    def steps(
+        self, ink: Tensor, style: int, source: int | None = None, *, transform: bool = True
+    ) -> Steps:
+        """ENet, TNet and RNet on one batch with no blank glyph."""
+        ink = ink.to(self.device)
+        y = Skeletons.of(skeletonize(ink)) if self.uses_skeletons else Skeletons(to_signed(ink))
         styles = torch.full((len(ink),), style, device=self.device)
-        y_hat = self.tnet(y, styles).skeletons if transform else y
+        y_hat = self.tnet(y._replace(style=source), styles).skeletons if transform else y
         logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[style]
         return Steps(*map(to_ink, (y.image, y_hat.image, self.rnet.finish(logits))))
 

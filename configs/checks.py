@@ -1,6 +1,8 @@
 """The rules that a Config must keep, checked before any work."""
 
-from chirogan.configs.schema import STAGES, Config, StageConfig
+from itertools import permutations
+
+from chirogan.configs.schema import STAGES, Config, DirectConfig, StageConfig
 from chirogan.errors import ConfigError
 from chirogan.limits import check_ranges
 
@@ -12,31 +14,45 @@ def check(config: Config) -> None:
     for name, source in config.data.styles.items():
         if not name or not source or not isinstance(source, str):
             raise ConfigError(f"data.styles.{name} needs a name and one source")
+        if "/" in name:
+            raise ConfigError(f"data.styles.{name}: a style's name cannot hold a slash")
+    for task in config.data.tasks:
+        if task not in (f"{a}/{b}" for a, b in permutations(config.data.styles, 2)):
+            raise ConfigError(f"data.tasks has {task}, which is not source/target of data.styles")
     _check_stages(config)
-    _check_networks(config)
+    _check_sizes(config)
+    _check_kinds(config)
 
 
 def _check_stages(config: Config) -> None:
-    if not config.stages or config.stages != [name for name in STAGES if name in config.stages]:
+    if config.stages != [name for name in STAGES if name in config.stages]:
         raise ConfigError(f"stages={config.stages} must be some of {', '.join(STAGES)}, in order")
-    if "rnet" not in config.stages and not config.start_from:
+    rnet, tnet = config.networks.rnet.learns(), config.networks.tnet.learns()
+    if rnet and "rnet" not in config.stages and not config.start_from:
         raise ConfigError("stages without rnet need start_from=RUN or start_from=CHECKPOINT")
-    ranks = config.trainer.ranks()
+    if tnet and not config.stages and not config.start_from:
+        raise ConfigError("stages is empty, so nothing would be trained")
+    possible, ranks = {"rnet": rnet, "tnet": tnet, "joint": rnet and tnet}, config.trainer.ranks()
+    if ranks > 1 and not config.stages:
+        raise ConfigError("with no stages, leave trainer.devices and trainer.num_nodes at 1")
     for name in config.stages:
         stage: StageConfig = getattr(config, name)
+        if not possible[name]:
+            raise ConfigError(
+                f"stages has {name}, which this kind of network has nothing to learn in"
+            )
         if stage.batch_size % ranks:
             raise ConfigError(
                 f"{name}.batch_size={stage.batch_size} must divide among {ranks} ranks"
             )
 
 
-def _check_networks(config: Config) -> None:
+def _check_sizes(config: Config) -> None:
     networks, size = config.networks, config.data.size
-    warps = networks.tnet.kind == "compact"
     # The paper's style decoder H starts from a quarter of the coarsest feature map.
     strides = {
         "rnet": networks.rnet.stride(),
-        "tnet": networks.tnet.stride() * (1 if warps else 4),
+        "tnet": networks.tnet.stride() * (4 if networks.tnet.kind == "paper" else 1),
         "critic": networks.critic.stride(),
     }
     for name, stride in strides.items():
@@ -47,8 +63,31 @@ def _check_networks(config: Config) -> None:
     for name, network in (("rnet", networks.rnet), ("tnet", networks.tnet)):
         if network.patch % network.shrink:
             raise ConfigError(f"networks.{name}.shrink must divide networks.{name}.patch")
-    if warps and size // networks.tnet.patch < 3:
+    if networks.tnet.kind == "compact" and size // networks.tnet.patch < 3:
         raise ConfigError("networks.tnet.patch must be at most a third of data.size")
-    for_warps = config.rnet.foreign or any(s.guide or s.bend for s in (config.tnet, config.joint))
-    if for_warps and not warps:
+
+
+def _check_kinds(config: Config) -> None:
+    rnet, tnet, direct = config.networks.rnet, config.networks.tnet, config.direct
+    if rnet.kind not in ("compact", "paper", "none") or rnet.separate:
+        raise ConfigError("networks.rnet must be compact, paper or none, and not separate")
+    of_tnet = [getattr(config, name) for name in config.stages if name != "rnet"]
+    for_warps = config.rnet.foreign or any(stage.guide or stage.bend for stage in of_tnet)
+    if for_warps and tnet.kind != "compact":
         raise ConfigError("guide, bend and rnet.foreign need networks.tnet.kind=compact")
+    if rnet.kind == "none" and (tnet.kind in ("compact", "moments") or config.calibrate_ink):
+        raise ConfigError("a compact or moments TNet, and calibrate_ink, need an RNet")
+    if rnet.kind != "none" and direct != DirectConfig():
+        raise ConfigError("the keys under direct need networks.rnet.kind=none")
+    as_cyclegan = (
+        len(config.data.styles) == 2
+        and config.trainer.ranks() == 1
+        and direct.least_squares
+        and not (direct.pair or config.tnet.pool or config.tnet.content)
+        and not config.trainer.cuda_graphs
+    )
+    if tnet.separate and not as_cyclegan:
+        raise ConfigError(
+            "networks.tnet.separate needs two styles, one device and direct.least_squares, "
+            "and no direct.pair, tnet.pool, tnet.content or trainer.cuda_graphs"
+        )

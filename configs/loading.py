@@ -21,25 +21,38 @@ from chirogan.errors import ConfigError
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.sources import DEFAULT_SOURCE
 
-PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
+PRESETS, OVERLAYS = (
+    {path.stem: path for path in sorted((Path(__file__).parent / folder).glob("*.yaml"))}
+    for folder in ("presets", "overlays")
+)
 DEFAULT_PRESET = "quick"
 _STYLES = "data.styles."
+UNSET = "???"  # a style whose source the user has to give
 _NONE = ("null", "None", "~", "")  # a W&B agent spells it as Python does
 
 
-def load_config(*arguments: str) -> Config:
-    """Merge the arguments of `chirogan train`: presets, then files, then `key=value` pairs."""
+def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Config:
+    """Merge the arguments of `chirogan train`: presets, overlays and files, then `key=value` pairs.
+
+    `beneath` holds dotted keys that lie over the presets, and under all else.
+    """
     names = [arg for arg in arguments if "=" not in arg or Path(arg).is_file()]
     presets = [name for name in names if name in PRESETS] or [DEFAULT_PRESET]
-    files = [Path(name) for name in names if name not in PRESETS]
+    files = [OVERLAYS.get(name, Path(name)) for name in names if name not in PRESETS]
     layers = [read_settings(path) for path in (*map(PRESETS.__getitem__, presets), *files)]
+    layers.insert(len(presets), dict(beneath or {}))
     layers.append(dict(arg.split("=", 1) for arg in arguments if arg not in names))
 
     merged, defaults = OmegaConf.structured(Config), dict(flatten(asdict(Config())))
     styles: dict[str, str] = {}
     for layer in layers:
-        named = {key: layer.pop(key) for key in list(layer) if key.startswith(_STYLES)}
-        styles = {key.removeprefix(_STYLES): named[key] for key in named} or styles
+        named = {
+            k.removeprefix(_STYLES): layer.pop(k) for k in list(layer) if k.startswith(_STYLES)
+        }
+        if any(styles.get(name) == UNSET for name in named):
+            styles |= named
+        else:
+            styles = named or styles
         for key, value in layer.items():
             _assign(merged, defaults, key, value)
     try:
@@ -47,6 +60,8 @@ def load_config(*arguments: str) -> Config:
     except OmegaConfBaseException as error:
         raise ConfigError(f"{error.full_key}: {_first_line(error)}") from error
 
+    if unset := [name for name, source in styles.items() if source == UNSET]:
+        raise ConfigError(f"the style {unset[0]} needs its font: add {_STYLES}{unset[0]}=FILE")
     if len(styles) == 1:
         styles = {DEFAULT_SOURCE: DEFAULT_SOURCE} | styles
     config.data.styles = styles or {name: name for name in SAMPLE_FONTS}
@@ -76,7 +91,8 @@ def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 def read_settings(path: Path) -> dict[str, Any]:
     """A YAML file's dotted keys and their text. `extends: PRESET` puts that preset beneath."""
     if not path.is_file():
-        raise ConfigError(f"{path}: not a preset ({', '.join(PRESETS)}), a file or key=value")
+        known = ", ".join([*PRESETS, *OVERLAYS])
+        raise ConfigError(f"{path}: not a preset or overlay ({known}), a file or key=value")
     tree = read_yaml(path)
     base = tree.pop("extends", None)
     if base is not None and str(base) not in PRESETS:

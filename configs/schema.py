@@ -31,6 +31,8 @@ class DataConfig:
     """Whether labels pair the glyphs of two styles."""
     disjoint: bool = False
     """Give each training character to one style only, as a figure called unpaired must."""
+    tasks: list[str] = field(default_factory=list)
+    """The directions that get columns in an evaluation's table, each as `source/target`."""
     cache_dir: str | None = None
     """By default the user's cache folder."""
 
@@ -111,6 +113,30 @@ class JointStageConfig(TNetStageConfig):
 
 
 @dataclass
+class DirectConfig:
+    """What the baselines add to Stage I, where TNet works on glyphs (`networks.rnet.kind=none`)."""
+
+    least_squares: bool = False
+    """LSGAN's loss in place of WGAN-GP's."""
+    identity: float = _number(0.0)
+    """The weight of the L1 distance of G(x, s) from x."""
+    pair: float = _number(0.0)
+    """The weight of the L1 distance from the true glyph."""
+
+
+@dataclass
+class JudgesConfig:
+    in_training: bool = True
+    """Whether training scores SER and CER too, and so first prepares the judges."""
+    weights: str | None = None
+    """A file of InceptionV3's ImageNet weights. By default they come from Hugging Face."""
+    glyphs: int = _number(2500, within(8, 10_000))
+    """The training glyphs of each style that the judges learn from, at most."""
+    pairs: int = _number(10_000, within(8, 1_000_000))
+    """The matched pairs that the content judge learns from, and as many unmatched."""
+
+
+@dataclass
 class TrainerConfig:
     accelerator: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` is CUDA where there is a GPU for it."""
@@ -155,5 +181,7 @@ class Config:
     rnet: RNetStageConfig = field(default_factory=RNetStageConfig)
     tnet: TNetStageConfig = field(default_factory=TNetStageConfig)
     joint: JointStageConfig = field(default_factory=JointStageConfig)
+    direct: DirectConfig = field(default_factory=DirectConfig)
+    judges: JudgesConfig = field(default_factory=JudgesConfig)
     trainer: TrainerConfig = field(default_factory=TrainerConfig)
     log: LogConfig = field(default_factory=LogConfig)

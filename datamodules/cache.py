@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from filelock import FileLock
 from torch import Tensor
 
 from chirogan.files import write_bytes
-from chirogan.glyphs.glyphset import Source
+from chirogan.glyphs.glyphset import GlyphSet, Source
 from chirogan.networks.enet import skeletonize
 from chirogan.networks.skeletons import Pixels
 
@@ -30,6 +31,10 @@ class Extracted:
     glyphs: Tensor
     """Shape (N, size, size / 2): sixteen greys, two pixels to a byte."""
     skeletons: Pixels
+
+    def pick(self, chars: Iterable[str]) -> GlyphSet:
+        text, place = "".join(chars), {char: index for index, char in enumerate(self.chars)}
+        return GlyphSet(text, unpack_glyphs(self.glyphs[[place[char] for char in text]]).numpy())
 
 
 def pack_glyphs(ink: Tensor) -> Tensor:

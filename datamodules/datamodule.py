@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from lightning.pytorch import LightningDataModule
 from platformdirs import user_cache_path
 
 from chirogan.configs.schema import DataConfig
-from chirogan.datamodules.cache import Extracted, extract, unpack_glyphs
+from chirogan.datamodules.cache import Extracted, extract
 from chirogan.datamodules.store import Batch, Store
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import Split, gb2312, read_charset, split_of
@@ -52,20 +53,20 @@ class GlyphData(LightningDataModule):
         super().__init__()
         self.config = config
         self.styles = list(config.styles)
+        self.cache_folder = Path(config.cache_dir or user_cache_path("chirogan")).expanduser()
         self._sources = [open_source(source) for source in config.styles.values()]
         self._text = read_charset(config.charset) if config.charset else None
 
     def load(self, *, report: bool = True) -> None:
         """Extract or read each style, and split it."""
         config = self.config
-        folder = Path(config.cache_dir or user_cache_path("chirogan")).expanduser()
         self._extracted: list[Extracted] = []
         self.trained_chars: dict[str, str] = {}
         self.counts: dict[str, dict[str, int]] = {}
         chosen = []
         for number, (name, source) in enumerate(zip(self.styles, self._sources, strict=True)):
             text = self._text or (gb2312() if isinstance(source, Font) else source.chars())
-            style = extract(source, text[: config.max_glyphs], config.size, folder)
+            style = extract(source, text[: config.max_glyphs], config.size, self.cache_folder)
             kept = [i for i, char in enumerate(style.chars) if self._trains(char, number)]
             counts = self.counts[name] = {
                 "glyphs": len(style.chars),
@@ -89,11 +90,22 @@ class GlyphData(LightningDataModule):
 
     def held_out(self, split: Split) -> dict[str, GlyphSet]:
         """Each style's glyphs of the validation or the test characters."""
-        sets = {}
-        for name, style in zip(self.styles, self._extracted, strict=True):
-            kept = [index for index, char in enumerate(style.chars) if split_of(char) == split]
-            chars = "".join(style.chars[index] for index in kept)
-            sets[name] = GlyphSet(chars, unpack_glyphs(style.glyphs[kept]).numpy())
+        return {
+            name: style.pick(char for char in style.chars if split_of(char) == split)
+            for name, style in zip(self.styles, self._extracted, strict=True)
+        }
+
+    def most_shared(self, count: int) -> list[GlyphSet]:
+        """Up to `count` training characters of each style, first those that most styles have.
+
+        They are for the judges, and so do not depend on `data.pairs` or `data.disjoint`.
+        """
+        styles_with = Counter("".join(style.chars for style in self._extracted))
+        sets = []
+        for style in self._extracted:
+            chars = [char for char in style.chars if split_of(char) == "train"]
+            chars.sort(key=lambda char: (-styles_with[char], zlib.crc32(char.encode())))
+            sets.append(style.pick(chars[:count]))
         return sets
 
     def place(self, device: torch.device) -> None:

@@ -29,6 +29,8 @@ class Batch(NamedTuple):
     """The styles t to translate them into."""
     partner: Tensor
     """The skeleton of the same character in style t, or y itself where `paired` is False."""
+    partner_ink: Tensor
+    """The glyph whose skeleton that is."""
     paired: Tensor
     mix: Tensor
     """Uniform in [0, 1): where the gradient penalty samples between real and fake."""
@@ -131,12 +133,14 @@ class Store:
         index = self.first[source] + (pick.double() * self.sizes[source]).long()
         partner = self.partners[index, target]
         paired = partner >= 0
+        partner = torch.where(paired, partner, index)
         return Batch(
             ink=unpack_glyphs(self.glyphs[index]),
             points=self.points(index),
             source=source,
             target=target,
-            partner=self.points(torch.where(paired, partner, index)),
+            partner=self.points(partner),
+            partner_ink=unpack_glyphs(self.glyphs[partner]),
             paired=paired,
             mix=mix,
             swap=swap,

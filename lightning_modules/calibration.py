@@ -1,9 +1,4 @@
-"""The weight of each style's strokes, set once when training ends. This is our addition.
-
-TNet's skeletons are a little shorter or longer than a style's own, so RNet's strokes on them come
-out too light or too dark. One offset to RNet's logits for each style mends that. It is fitted to
-the mean ink of the training glyphs, and needs no labels.
-"""
+"""What a model takes from the training glyphs' statistics at the end. It needs no labels."""
 
 import torch
 from torch import Tensor
@@ -12,9 +7,16 @@ from chirogan.datamodules.cache import unpack_glyphs
 from chirogan.datamodules.store import Store
 from chirogan.glyphs.glyphset import INK_THRESHOLD
 from chirogan.model import Model
+from chirogan.networks.moments import MomentTNet, moments
 from chirogan.networks.skeletons import Skeletons
 
 SAMPLES = 48  # glyphs for each direction
+MOMENT_SAMPLES = 512  # for each style
+
+
+def fit_moments(tnet: MomentTNet, store: Store, size: int) -> None:
+    for style, index in enumerate(store.spread(MOMENT_SAMPLES)):
+        tnet.averages[style] = moments(Skeletons.draw(store.points(index), size).image).mean(0)
 
 
 def ink_area(store: Store, index: Tensor) -> float:
@@ -27,12 +29,18 @@ def ink_area(store: Store, index: Tensor) -> float:
 
 @torch.no_grad()
 def calibrate_ink(model: Model, store: Store) -> None:
+    """Set the weight of each style's strokes. This is our addition.
+
+    TNet's skeletons are a little shorter or longer than a style's own, so RNet's strokes on them
+    come out too light or too dark. One offset to RNet's logits for each style mends that.
+    """
     areas = [
         ink_area(store, index) for index in store.spread(int(store.sizes.max().clamp_max(2048)))
     ]
     offsets = torch.full((len(areas), len(areas)), torch.nan)
     for source, index in enumerate(store.spread(SAMPLES)):
         y = Skeletons.draw(store.points(index).to(model.device), model.settings.size)
+        y = y._replace(style=source)
         busyness = ink_area(store, index) / areas[source]  # of the sample, against its whole style
         for target in set(range(len(areas))) - {source}:
             style = torch.full((SAMPLES,), target, device=model.device)

@@ -1,18 +1,12 @@
-"""Lightning's Trainer and loggers, as a Config asks for them."""
-
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
-from pathlib import Path
+"""Lightning's Trainer, as a Config asks for it."""
 
 import torch
 from lightning.fabric.plugins.environments.slurm import SLURMEnvironment
 from lightning.pytorch import Callback, Trainer
-from lightning.pytorch.loggers import CSVLogger, Logger, WandbLogger
+from lightning.pytorch.loggers import Logger
 
-from chirogan.configs.schema import Config, TrainerConfig
-from chirogan.errors import ConfigError, RunError
+from chirogan.configs.schema import TrainerConfig
+from chirogan.errors import ConfigError
 from chirogan.lightning_modules.parallel import UnwrappedDDP
 
 
@@ -41,42 +35,3 @@ def build_trainer(
         enable_model_summary=False,
         enable_progress_bar=False,
     )
-
-
-@contextmanager
-def open_loggers(config: Config, folder: Path) -> Iterator[list[Logger]]:
-    """CSV and W&B, for the first rank. A resumed run adds a CSV file and keeps its W&B id."""
-    csv = CSVLogger(folder, name="logs")
-    if config.log.wandb == "disabled":
-        yield [csv]
-        return
-    if config.log.wandb == "offline":
-        os.environ["WANDB_ERROR_REPORTING"] = "false"
-    import wandb
-
-    id_file = folder / "wandb-id.txt"
-    if not id_file.exists() or not id_file.stat().st_size:
-        id_file.write_text(os.environ.get("WANDB_RUN_ID") or os.urandom(4).hex())
-    online = config.log.wandb == "online"
-    try:
-        run = wandb.init(
-            project=config.log.project,
-            name=folder.name,
-            dir=folder,
-            id=id_file.read_text(),
-            resume="allow" if online else None,
-            mode=config.log.wandb,
-            config=asdict(config),
-            settings=wandb.Settings(silent=not online, console="off"),
-        )
-    except wandb.Error as error:
-        raise RunError(
-            f"W&B did not start ({error}); log.wandb=offline needs no account"
-        ) from error
-    run.define_metric("*", step_metric="trainer/global_step")
-    exit_code = 1
-    try:
-        yield [csv, WandbLogger(experiment=run, save_dir=folder)]
-        exit_code = 0
-    finally:
-        run.finish(exit_code)

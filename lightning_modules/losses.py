@@ -47,6 +47,17 @@ def critic_terms(
     }
 
 
+def least_squares_critic_terms(
+    verdict: Verdict, style: Tensor, *, alpha: float, beta: float
+) -> Terms:
+    """For baselines: LSGAN in place of Eq. 7, from a verdict on the reals and then the fakes."""
+    on_real, on_fake = verdict.realness.chunk(2)
+    return {
+        "least_squares": (alpha / 2, (on_real - 1).square().mean() + on_fake.square().mean()),
+        "cls": (beta, F.cross_entropy(verdict.style[: len(style)], style)),
+    }
+
+
 def fooling_terms(verdict: Verdict, style: Tensor, *, alpha: float, beta: float) -> Terms:
     """What a generator owes to the critic's verdict on its fakes."""
     return {

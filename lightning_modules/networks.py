@@ -5,7 +5,7 @@ from torch import nn
 
 from chirogan.configs.schema import Config
 from chirogan.model import Model, ModelSettings
-from chirogan.networks.critic import Critic
+from chirogan.networks.critic import Critic, SeparateCritics
 from chirogan.networks.registrar import Registrar
 
 
@@ -17,11 +17,12 @@ class Networks:
         torch.manual_seed(config.seed)
         self.model = Model(ModelSettings(styles, size, settings.rnet, settings.tnet, trained_chars))
         torch.manual_seed(config.seed + 1)  # so that the critics do not depend on the size of TNet
+        critic_of_tnet = SeparateCritics if settings.tnet.separate else Critic
         self.by_name: dict[str, nn.Module] = {
             "G_R": self.model.rnet,
             "G_T": self.model.tnet,
             "D_R": Critic(settings.critic, len(styles), size),
-            "D_T": Critic(settings.critic, len(styles), size),
+            "D_T": critic_of_tnet(settings.critic, len(styles), size),
         }
         if config.rnet.foreign:
             self.by_name["registrar"] = Registrar(settings.tnet, size)

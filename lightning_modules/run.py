@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import torch
 from lightning.pytorch import Callback
 from lightning.pytorch.loggers import Logger
 
@@ -18,16 +19,20 @@ from chirogan.configs.schema import STAGES, Config
 from chirogan.datamodules.datamodule import GlyphData
 from chirogan.errors import RunError
 from chirogan.lightning_modules import checkpoint
-from chirogan.lightning_modules.calibration import calibrate_ink
+from chirogan.lightning_modules.calibration import calibrate_ink, fit_moments
 from chirogan.lightning_modules.checkpoint import Checkpoint
+from chirogan.lightning_modules.direct import DirectTranslation
 from chirogan.lightning_modules.joint import JointTraining
-from chirogan.lightning_modules.launch import build_trainer, open_loggers
+from chirogan.lightning_modules.launch import build_trainer
+from chirogan.lightning_modules.logs import open_loggers, publish
 from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.rendering import RNetPretraining
-from chirogan.lightning_modules.run_folder import RunFolder, logged_scores
+from chirogan.lightning_modules.run_folder import RunFolder
 from chirogan.lightning_modules.stage import Stage
 from chirogan.lightning_modules.transforming import TNetPretraining
-from chirogan.metrics.directions import score, summary
+from chirogan.metrics.exam import Exam
+from chirogan.metrics.scores import logged
+from chirogan.networks.moments import MomentTNet
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +57,7 @@ def train(config: Config) -> dict[str, Any]:
             return folder.read_metrics()
 
         data.load(report=leads)
+        exam = _validation(config, data, probe.strategy.root_device)
         networks = Networks(config, dict(data.trained_chars))
         state = _take_up(origin, folder, data, networks)
         loggers = stack.enter_context(open_loggers(config, folder.path)) if leads else []
@@ -59,20 +65,32 @@ def train(config: Config) -> dict[str, Any]:
         if state:
             remaining = remaining[remaining.index(state["stage"]) + state["finished"] :]
         for name in remaining:
-            _fit(name, config, folder, data, networks, loggers, state)
+            _fit(name, config, folder, data, exam, networks, loggers, state)
         if not leads:
             return {}
         networks.model.to(probe.strategy.root_device)
+        if isinstance(networks.model.tnet, MomentTNet):
+            fit_moments(networks.model.tnet, data.store, config.data.size)
         if config.calibrate_ink:
             calibrate_ink(networks.model, data.store)
-        return _finish(folder, data, networks, loggers)
+        return _finish(folder, data, exam, networks, loggers)
+
+
+def _validation(config: Config, data: GlyphData, device: torch.device) -> Exam:
+    if not config.judges.in_training:
+        return Exam(data.held_out("val"), "judges.in_training is off; run `chirogan evaluate`")
+    from chirogan.datamodules.judging import prepare_judges  # timm is slow to import
+
+    return Exam(data.held_out("val"), prepare_judges(data, config.judges, device))
 
 
 def _starting_point(config: Config) -> Path | None:
     if not config.start_from:
         return None
     path = Path(config.start_from).expanduser()
-    earlier = STAGES[: STAGES.index(config.stages[0])] or STAGES
+    earlier = (config.stages and STAGES[: STAGES.index(config.stages[0])]) or STAGES
+    if not config.networks.tnet.learns():
+        earlier = STAGES[:1]
     found = path if path.is_file() else RunFolder(config.start_from).latest(earlier)
     if not found:
         raise RunError(f"{path}: neither a checkpoint nor a run with one of {', '.join(earlier)}")
@@ -100,6 +118,7 @@ def _fit(
     config: Config,
     folder: RunFolder,
     data: GlyphData,
+    exam: Exam,
     networks: Networks,
     loggers: list[Logger],
     state: Checkpoint | None,
@@ -108,25 +127,27 @@ def _fit(
     callbacks: list[Callback] = [
         Checkpoints(folder.checkpoint(name), data.keys),
         LossLog(),
-        Review(data.held_out("val"), folder.samples_file),
+        Review(exam, folder.samples_file),
     ]
     if config.log.progress:
         callbacks.append(Progress())
     trainer = build_trainer(config.trainer, callbacks, loggers)
     data.place(trainer.strategy.root_device)
-    stage = MODULES[name](config, networks, data.store)
+    module = MODULES[name] if networks.model.uses_skeletons else DirectTranslation
+    stage = module(config, networks, data.store)
     if state and state["stage"] == name:
         checkpoint.resume(state, stage, trainer.global_rank)
     trainer.fit(stage, datamodule=data)
 
 
 def _finish(
-    folder: RunFolder, data: GlyphData, networks: Networks, loggers: list[Logger]
+    folder: RunFolder, data: GlyphData, exam: Exam, networks: Networks, loggers: list[Logger]
 ) -> dict[str, Any]:
-    model, validation = networks.model, data.held_out("val")
+    model = networks.model
     model.save(folder.model_file)
-    write_sheet(model, validation, folder.samples_file)
-    scores = {name: value._asdict() for name, value in summary(score(model, validation)).items()}
-    record(loggers, networks.steps, logged_scores(scores))
+    write_sheet(model, exam.sets, folder.samples_file)
+    scores = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
+    record(loggers, networks.steps, logged(scores))
+    publish(loggers, networks.steps, scores, folder.model_file)
     folder.write_metrics({"steps": networks.steps, "data": data.counts, "validation": scores})
     return folder.read_metrics()

@@ -17,7 +17,7 @@ from chirogan.files import MODEL_FILE, write_bytes
 FORMAT_VERSION = 1
 _HEADER = "# A chirogan run, format "
 # These do not change what is learned, so a resumed run may set them anew.
-_FREE = ("run_dir", "trainer.", "log.", "data.cache_dir")
+_FREE = ("run_dir", "trainer.", "log.", "judges.", "data.cache_dir", "data.tasks")
 
 
 class RunFolder:
@@ -39,7 +39,7 @@ class RunFolder:
     @contextmanager
     def claimed(self, config: Config) -> Iterator[None]:
         """Hold the folder for this run alone."""
-        if any(self.path.glob("[!.]*")) and not self._is_ours():
+        if any(self.path.glob("[!.]*")) and not self.is_ours():
             raise RunError(f"{self.path}: holds other files; name a new run_dir")
         with locked(self.path):
             if self.latest() or self.metrics_file.exists():
@@ -51,7 +51,7 @@ class RunFolder:
                 draft.unlink()
             yield
 
-    def _is_ours(self) -> bool:
+    def is_ours(self) -> bool:
         return self.config_file.is_file() and _HEADER.encode() in self.config_file.read_bytes()
 
     def _require_same(self, config: Config) -> None:
@@ -92,8 +92,3 @@ def locked(folder: Path) -> Iterator[None]:
         raise RunError(f"{folder}: another run is using it") from None
     with lock:
         yield
-
-
-def logged_scores(scores: dict[str, dict[str, float]]) -> dict[str, float]:
-    """The scores of `metrics.json` under the names that the logs and sweeps give them."""
-    return {f"val_{kind}/{name}": scores[name][kind] for kind in ("iou", "ink") for name in scores}

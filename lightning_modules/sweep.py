@@ -8,7 +8,7 @@ import logging
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,14 @@ import optuna
 from optuna.trial import TrialState
 
 from chirogan.configs.loading import flatten, load_config, to_yaml
-from chirogan.configs.schema import STAGES, Config
+from chirogan.configs.schema import Config
 from chirogan.configs.sweep_file import SweepFile
 from chirogan.errors import ConfigError, RunError
 from chirogan.files import write_bytes
-from chirogan.lightning_modules.run_folder import RunFolder, learned_settings, locked, logged_scores
+from chirogan.lightning_modules.reuse import reusing, settings_up_to
+from chirogan.lightning_modules.run_folder import RunFolder, locked
+from chirogan.metrics.measures import IN_TRAINING
+from chirogan.metrics.scores import logged
 
 log = logging.getLogger(__name__)
 
@@ -36,10 +39,20 @@ class Sweep:
         known = dict(flatten(asdict(base)))
         if unknown := [k for k in self.file.space if k not in known and "data.styles." not in k]:
             raise ConfigError(f"{path}: {unknown[0]} is not a setting")
-        if not self.file.metric.startswith(("val_iou/", "val_ink/")):
-            raise ConfigError(f"{path}: the metric must be a score such as val_iou/translate")
+        usable = [name for name, m in IN_TRAINING.items() if base.judges.in_training or not m.needs]
+        if not self.file.metric.startswith(tuple(f"val_{name}/" for name in usable)):
+            raise ConfigError(
+                f"{path}: the metric must be a score such as val_iou/translate; "
+                "val_ser and val_cer need judges.in_training=true"
+            )
         space = {key: repr(each) for key, each in self.file.space.items()}
-        self._identity = [settings_up_to(base), space, self.file.metric, self.file.goal]
+        self._identity = [
+            settings_up_to(base),
+            base.stages,
+            space,
+            self.file.metric,
+            self.file.goal,
+        ]
 
     def run(self) -> str:
         """Run or resume the trials. Write `best.yaml` and `results.md`, and return the latter."""
@@ -83,7 +96,8 @@ class Sweep:
             study.tell(number, state=TrialState.FAIL)
 
     def _score(self, study: optuna.Study, config: Config) -> float:
-        config = next(self._shortcuts(study, config), config)
+        finished = study.get_trials(states=[TrialState.COMPLETE])
+        config = reusing(config, [self._config(trial.number, trial.params) for trial in finished])
         file = Path(f"{config.run_dir}.yaml")
         write_bytes(file, to_yaml(config).encode())
         with subprocess.Popen([sys.executable, "-m", "chirogan", "train", str(file)]) as process:
@@ -97,20 +111,10 @@ class Sweep:
                 raise
         if process.returncode:
             raise RunError(f"it ended with status {process.returncode}")
-        scores = logged_scores(RunFolder(config.run_dir).read_metrics()["validation"])
+        scores = logged(RunFolder(config.run_dir).read_metrics()["validation"])
         if self.file.metric not in scores:
             raise RunError(f"it has no score {self.file.metric}")
         return scores[self.file.metric]
-
-    def _shortcuts(self, study: optuna.Study, config: Config) -> Iterator[Config]:
-        """`config` begun from a finished trial's checkpoint, the latest stage first."""
-        for done in range(len(config.stages) - 1, 0, -1):
-            stage = config.stages[done - 1]
-            for trial in study.get_trials(states=[TrialState.COMPLETE]):
-                other = self._config(trial.number, trial.params)
-                path = RunFolder(other.run_dir).checkpoint(stage)
-                if path.is_file() and settings_up_to(other, stage) == settings_up_to(config, stage):
-                    yield replace(config, stages=config.stages[done:], start_from=str(path))
 
     def _report(self, study: optuna.Study) -> str:
         sign = -1 if self.file.goal == "maximize" else 1
@@ -128,12 +132,3 @@ class Sweep:
         best = replace(self._config(ranked[0].number, ranked[0].params), run_dir="")
         write_bytes(self.folder / "best.yaml", to_yaml(best).encode())
         return table
-
-
-def settings_up_to(config: Config, stage: str = STAGES[-1]) -> dict[str, Any]:
-    """The settings that shape the networks up to the end of `stage`."""
-    later = tuple(f"{name}." for name in STAGES[STAGES.index(stage) + 1 :])
-    if stage == "rnet" and not config.rnet.foreign:  # the registrar has TNet's shape
-        later += ("networks.tnet.",)
-    settings = learned_settings(config) | {"trainer.precision": config.trainer.precision}
-    return {key: value for key, value in settings.items() if not key.startswith(later)}

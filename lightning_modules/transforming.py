@@ -57,8 +57,7 @@ class TNetPretraining(Stage[Translated]):
     def skeleton_terms(self, batch: Batch, fakes: Translated, back: Transformed | None) -> Terms:
         """Eq. 16, and our two terms for a warp."""
         weights, forth = self.schedule, fakes.forth
-        verdict = self.nets["D_T"](forth.skeletons.image)
-        terms = losses.fooling_terms(verdict, batch.target, alpha=weights.adv, beta=weights.cls)
+        terms = self.fooling_terms(forth.skeletons.image, batch.target)
         if back:
             terms |= losses.cycle_terms(
                 fakes.y.image,
@@ -73,6 +72,10 @@ class TNetPretraining(Stage[Translated]):
         if forth.flow is not None:
             terms["bend"] = weights.bend, guide.bending(forth.flow)
         return terms
+
+    def fooling_terms(self, y_hat: Tensor, target: Tensor) -> Terms:
+        verdict, weights = self.nets["D_T"](y_hat), self.schedule
+        return losses.fooling_terms(verdict, target, alpha=weights.adv, beta=weights.cls)
 
     def _distance_to_target(self, batch: Batch, fakes: Translated) -> Tensor:
         maps = guide.directions(fakes.y, fakes.forth.flow)

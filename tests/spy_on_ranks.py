@@ -7,7 +7,7 @@ import torch
 
 from chirogan.cli import main
 from chirogan.lightning_modules.stage import Stage
-from chirogan.metrics.directions import score
+from chirogan.metrics.exam import Exam
 
 folder, *arguments = sys.argv[1:]
 seen = defaultdict(list)
@@ -19,8 +19,8 @@ def on_train_batch_end(stage, outputs, batch, batch_idx):
         {name: list(stage.nets[name].parameters()) for name in stage.adam},
     )
     shard = slice(trainer.global_rank, None, trainer.world_size)
-    sets = trainer.datamodule.held_out("val")
-    (scores,) = score(stage.networks.model, sets, [("kai", "song")], limit=3, shard=shard).values()
+    exam, task = Exam(trainer.datamodule.held_out("val")), [("kai", "song")]
+    scores = exam.score(exam.by(stage.networks.model), task, limit=3, shard=shard).over(task)
     seen[stage.name].append(
         {
             "ink": batch.ink.clone(),
@@ -30,7 +30,7 @@ def on_train_batch_end(stage, outputs, batch, batch_idx):
             "gradients": {
                 n: torch.cat([p.grad.flatten() for p in ps]) for n, ps in parameters.items()
             },
-            "scores": scores._asdict(),
+            "scores": scores["iou"] | {"ink": scores["ink"]["value"]},
         }
     )
     torch.save(dict(seen), f"{folder}/{trainer.global_rank}-of-{trainer.world_size}.pt")

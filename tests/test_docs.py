@@ -10,7 +10,7 @@ import chirogan
 from chirogan.cli import build_parser
 from chirogan.configs import load_config
 from chirogan.glyphs.charsets import gb2312, split_of
-from chirogan.metrics.directions import score
+from chirogan.metrics.exam import Exam
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "chirogan/data/pretrained.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -38,7 +38,8 @@ def test_the_packaged_model_still_fits_the_code():
     assert set(map(split_of, "".join(model.settings.trained_chars.values()))) == {"train"}
     text = "".join(char for char in gb2312() if split_of(char) == "val")[:24]
     sets = {style: chirogan.open_source(style).glyphs(text) for style in ("kai", "round")}
-    scores = score(model, sets)
-    assert scores["round", "round"].iou > 0.95
-    assert scores["kai", "round"].iou > 0.7
-    assert scores["kai", "round"].ink == pytest.approx(1, abs=0.05)
+    exam = Exam(sets)
+    scores = exam.score(exam.by(model), [("round", "round"), ("kai", "round")]).summary()
+    assert scores["redraw"]["iou"]["value"] > 0.95
+    assert scores["translate"]["iou"]["value"] > 0.7
+    assert scores["translate"]["ink"]["value"] == pytest.approx(1, abs=0.05)

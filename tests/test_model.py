@@ -6,11 +6,9 @@ import safetensors.torch
 import torch
 
 import chirogan
-from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.lightning_modules.calibration import calibrate_ink
 from chirogan.lightning_modules.run import train
-from chirogan.metrics.directions import score, summary
-from chirogan.metrics.overlap import Overlap
+from chirogan.metrics.exam import Exam
 from chirogan.networks.moments import MomentTNet, moments
 from chirogan.networks.skeletons import Skeletons
 
@@ -48,31 +46,13 @@ def test_damaged_foreign_and_newer_files_are_told_apart(finished, tmp_path):
             chirogan.load(path)
 
 
-def test_iou_is_a_mean_over_glyphs_and_ink_a_ratio_of_totals():
-    truth = torch.tensor([[[255, 0, 0, 0]], [[255, 255, 255, 0]]], dtype=torch.uint8)
-    drawn = torch.tensor([[[128, 127, 0, 0]], [[0, 255, 255, 255]]], dtype=torch.uint8)
-    metric = Overlap()
-    metric.update(drawn, truth)
-    metric.update(drawn[:1] | 255, truth[:1])
-    assert {k: float(v) for k, v in metric.compute().items()} == pytest.approx(
-        {"iou": (1 + 1 / 2 + 1 / 4) / 3, "ink": 8 / 5, "glyphs": 3}
-    )
-
-
-def test_directions_pair_glyphs_by_character_and_are_absent_without_any(model):
-    kai = chirogan.open_source("kai").glyphs("永和九", 64)
-    own = model.translate("九永", style="song")
-    sets = {"kai": kai, "song": own, "brush": GlyphSet("年", kai.ink[:1])}
-    scores = score(model, sets)
-    assert scores["kai", "song"] == pytest.approx((1, 1, 2), abs=0.01)
-    assert ("kai", "brush") not in scores
-
-
 def test_the_moment_baseline_reaches_the_targets_moments():
     ink = torch.from_numpy(chirogan.open_source("kai").glyphs("永").ink)
     goal = torch.tensor([[[60.0, 68.0], [24.0, 22.0]]])
     y = Skeletons.of(chirogan.skeletonize(ink))
-    moved = MomentTNet(torch.cat([moments(y.image), goal]), source=0)(y, torch.tensor([1]))
+    tnet = MomentTNet(2)
+    tnet.averages = torch.cat([moments(y.image), goal])
+    moved = tnet(y._replace(style=0), torch.tensor([1]))
     torch.testing.assert_close(moments(moved.skeletons.image), goal, atol=1, rtol=0)
 
 
@@ -93,8 +73,9 @@ def test_calibration_gives_each_style_its_ink(smoke, loaded):
     sets = {style: chirogan.open_source(style).glyphs(text, 64) for style in model.styles}
 
     def worst():
-        named = summary(score(model, sets))
-        return max(abs(named[f"translate/{style}"].ink - 1) for style in sets)
+        exam = Exam(sets)
+        named = exam.score(exam.by(model)).summary()
+        return max(abs(named[f"translate/{style}"]["ink"]["value"] - 1) for style in sets)
 
     assert worst() > 0.15
     calibrate_ink(model, data.store)

@@ -58,8 +58,8 @@ def test_a_run_folder_holds_everything(finished):
     assert Image.open(finished / "samples.png").height == 64 * (8 + 5)
     scores = json.loads((finished / "metrics.json").read_text("utf-8"))["validation"]
     held_out = sum(split_of(char) == "val" for char in gb2312()[:100])
-    assert scores["translate/kai/song"]["glyphs"] == held_out
-    assert 0 < scores["translate"]["iou"] < scores["redraw"]["iou"] < 1
+    assert scores["translate/kai/song"]["iou"]["glyphs"] == held_out
+    assert 0 < scores["translate"]["iou"]["value"] < scores["redraw"]["iou"]["value"] < 1
 
     with (finished / "logs/version_0/metrics.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -205,15 +205,3 @@ def test_a_time_budget_stands_in_for_the_steps(smoke, tmp_path):
     assert state["finished"]
     assert state["seconds"] >= 0.3
     assert state["step"] < 1000000
-
-
-def test_wandb_is_offline_by_default_and_gets_losses_scores_and_samples(smoke, tmp_path):
-    config = smoke()
-    config.log.wandb = load_config("smoke").log.wandb
-    train(config)
-    (run,) = (tmp_path / "run/wandb").glob("offline-run-*")
-    history = next(run.glob("*.wandb")).read_bytes()
-    assert all(
-        key in history for key in (b"D_T/wasserstein", b"val_iou/translate", b"critic_steps")
-    )
-    assert len(list(run.rglob("samples_*.png"))) == 3

@@ -15,6 +15,8 @@ from chirogan.errors import ChiroganError
 _SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or a folder of glyphs"
 _TRAIN = """\
 presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU)
+baselines: copy, stargan, cyclegan, exp-tnet, zi2zi
+overlays, for any preset: stdfont4, rnet-alone, moment, no-joint, no-content, no-pretraining
 
 examples:
   chirogan train
@@ -39,6 +41,20 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("settings", nargs="*", metavar="PRESET|FILE.yaml|key=value")
     train.add_argument("--show", action="store_true", help="print every setting and stop")
     train.set_defaults(module="training")
+
+    about = "score models on held-out characters, side by side"
+    evaluate = commands.add_parser("evaluate", help=about, description=about)
+    evaluate.add_argument(
+        "models",
+        nargs="*",
+        metavar="MODEL|key=value",
+        help="run folders, model files or `pretrained` (the default); keys under data and judges",
+    )
+    evaluate.add_argument(
+        "--split", choices=["test", "val"], default="test", help="choose settings on val only"
+    )
+    evaluate.add_argument("--out", type=Path, help="a folder; by default one under runs/")
+    evaluate.set_defaults(module="evaluating")
 
     sweep = commands.add_parser("sweep", help="run a W&B sweep file here, with no server")
     sweep.add_argument("file", type=Path, metavar="FILE.yaml")

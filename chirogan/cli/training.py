@@ -24,9 +24,11 @@ def train(arguments: Namespace) -> None:
     warnings.filterwarnings("ignore", category=FutureWarning, module="lightning")
     if not (metrics := run.train(config)):
         return
-    for name, score in metrics["validation"].items():
-        if name.count("/") < 2:
-            print(f"{name:<22} IoU {score['iou']:.3f}   ink {score['ink']:.0%} of the truth")
+    shown = {"iou": "IoU {:.3f}", "ink": "ink {:.0%}", "ser": "SER {:.1%}", "cer": "CER {:.1%}"}
+    for name, group in metrics["validation"].items():
+        cells = [form.format(group[m]["value"]) for m, form in shown.items() if "value" in group[m]]
+        if cells and name.count("/") < 2:
+            print(f"{name:<22} {'   '.join(cells)}")
     folder, style = Path(config.run_dir), list(config.data.styles)[-1]
     command = ["translate", "--model", str(folder), "--style", style]
     print(f"\nThose are on validation characters. See them in {folder / 'samples.png'}, then try")

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from chirogan.networks.settings import CriticSettings
@@ -33,3 +34,17 @@ class Critic(nn.Module):
     def forward(self, images: Tensor) -> Verdict:
         features = self.trunk(images)
         return Verdict(self.adv(features).float(), self.cls(features.flatten(1)).float())
+
+
+class SeparateCritics(nn.Module):
+    """One critic for each style, as in CycleGAN."""
+
+    def __init__(self, settings: CriticSettings, styles: int, size: int) -> None:
+        super().__init__()
+        self.critics = nn.ModuleList(Critic(settings, styles, size) for _ in range(styles))
+
+    def forward(self, images: Tensor, style: Tensor) -> Verdict:
+        """Each image goes to the critic of the style that it claims to have."""
+        verdicts = [critic(images[style == number]) for number, critic in enumerate(self.critics)]
+        place = style.argsort(stable=True).argsort()
+        return Verdict(*(torch.cat(parts)[place] for parts in zip(*verdicts, strict=True)))

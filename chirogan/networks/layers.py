@@ -5,10 +5,18 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from chirogan.networks.settings import GeneratorSettings
+
 
 def one_hot(style: Tensor, styles: int) -> Tensor:
     """The paper's style vector c. Unlike torch's function, this never waits for the GPU."""
     return (style[:, None] == torch.arange(styles, device=style.device)).float()
+
+
+def with_style(images: Tensor, style: Tensor, styles: int) -> Tensor:
+    """The images with c as further channels."""
+    c = one_hot(style, styles)[..., None, None]
+    return torch.cat([images, c.expand(-1, -1, *images.shape[2:])], dim=1)
 
 
 def _instance_norm(channels: int) -> nn.Module:
@@ -39,10 +47,22 @@ def res_blocks(width: int, count: int) -> nn.Module:
     return nn.Sequential(*(ResBlock(width) for _ in range(count)))
 
 
-def downsampling(inputs: int, widths: list[int]) -> list[nn.Module]:
+def _outer_kernel(patch: int) -> int:
+    return 7 if patch == 1 else 3  # folded cells reach as far with a smaller one
+
+
+def downsampling(settings: GeneratorSettings, styles: int = 0) -> list[nn.Module]:
+    """For an image with its patches folded into channels, and `styles` channels more."""
+    widths, patch = settings.widths, settings.patch
     halvings = (conv_block(a, b, 4, stride=2) for a, b in pairwise(widths))
-    return [conv_block(inputs, widths[0], 7), *halvings]
+    return [conv_block(patch**2 + styles, widths[0], _outer_kernel(patch)), *halvings]
 
 
-def to_image(width: int) -> nn.Module:
-    return nn.Conv2d(width, 1, 7, padding=3, bias=False)
+def upsampling(settings: GeneratorSettings) -> list[nn.Module]:
+    return [*(deconv_block(a, b) for a, b in pairwise(settings.widths[::-1])), to_image(settings)]
+
+
+def to_image(settings: GeneratorSettings) -> nn.Module:
+    patch = settings.patch
+    conv = nn.Conv2d(settings.widths[0], patch**2, _outer_kernel(patch), padding="same", bias=False)
+    return nn.Sequential(conv, nn.PixelShuffle(patch))

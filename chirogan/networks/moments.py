@@ -22,20 +22,21 @@ class MomentTNet(TNet):
     """Maps the source style's average mean and spread to the target style's.
 
     Unlike a learned TNet it is told the source's style. Mapping each glyph's own moments would
-    not need that, but makes flat characters square, and is a much weaker baseline.
+    not need that, but makes flat characters square, and is a much weaker baseline. A source in an
+    unknown style is taken to have the mean of all styles' averages.
     """
 
     averages: Tensor
+    """Each style's average `moments`."""
 
-    def __init__(self, averages: Tensor, source: int) -> None:
-        """`averages` holds each style's average `moments`."""
+    def __init__(self, styles: int) -> None:
         super().__init__()
-        self.register_buffer("averages", averages)
-        self.source = source
+        self.register_buffer("averages", torch.ones(styles, 2, 2))
 
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         assert y.points is not None
-        own, goal = self.averages[None, self.source], self.averages[style]
+        own = (self.averages.mean(0) if y.style is None else self.averages[y.style])[None]
+        goal = self.averages[style]
         # Lines of even width lie half a pixel beyond their points.
         points = (y.points + 0.5 - own[:, :1]) / own[:, 1:] * goal[:, 1:] + goal[:, :1] - 0.5
         return Transformed(Skeletons.draw(points, y.image.shape[-1]), own)

@@ -31,18 +31,17 @@ class PaperRNet(RNet):
 
     def __init__(self, settings: GeneratorSettings, styles: int) -> None:
         super().__init__()
-        widths, self.styles = settings.widths, styles
-        self.downs = nn.ModuleList(layers.downsampling(1 + styles, widths))
+        widths, self.styles, self.patch = settings.widths, styles, settings.patch
+        self.downs = nn.ModuleList(layers.downsampling(settings, styles))
         self.middle = layers.res_blocks(widths[-1], settings.blocks)
         self.ups = nn.ModuleList(
             nn.Sequential(layers.conv_block(2 * a, a), layers.deconv_block(a, b))
             for a, b in pairwise(widths[::-1])
         )
-        self.head = layers.to_image(widths[0])
+        self.head = layers.to_image(settings)
 
     def logits(self, y: Tensor, style: Tensor) -> Tensor:
-        c = layers.one_hot(style, self.styles)[..., None, None]
-        x = torch.cat([y, c.expand(-1, -1, *y.shape[2:])], dim=1)
+        x = layers.with_style(F.pixel_unshuffle(y, self.patch), style, self.styles)
         skips = []
         for down in self.downs:
             x = down(x)
@@ -73,7 +72,11 @@ class CompactRNet(RNet):
         return (2 * distance).clamp(-1, 1)
 
 
-def build_rnet(settings: GeneratorSettings, styles: int, size: int) -> RNet:
-    if settings.kind == "paper":
-        return PaperRNet(settings, styles)
-    return CompactRNet(settings, styles, size)
+class NoRNet(RNet):
+    """For the baselines whose TNet gives the glyph itself."""
+
+    def logits(self, y: Tensor, style: Tensor) -> Tensor:
+        return y
+
+    def finish(self, logits: Tensor) -> Tensor:
+        return logits

@@ -8,20 +8,26 @@ from chirogan.limits import at_least, within
 
 @dataclass
 class GeneratorSettings:
-    kind: Literal["compact", "paper"] = "paper"
-    """A small U-Net, or the layers of the paper's Fig. 2."""
+    kind: Literal["compact", "paper", "none", "moments", "stargan", "unet"] = "paper"
+    """Ours, the layers of the paper's Fig. 2, or no network. With no RNet there is no ENet either,
+    and TNet turns glyphs into glyphs. The last three are TNets for baselines."""
     widths: list[int] = field(default_factory=lambda: [64, 128, 256], metadata=within(1, 2048))
     """Channels at each resolution, finest first."""
     blocks: int = field(default=4, metadata=within(1, 32))
-    """Residual blocks: at each of the decoder's resolutions (compact), or in a row (paper)."""
-    patch: int = field(default=4, metadata=at_least(1))
-    """Pixels a side that a compact network folds into one cell."""
+    """Residual blocks: at each of the decoder's resolutions in a U-Net, or else in a row."""
+    patch: int = field(default=1, metadata=at_least(1))
+    """Pixels a side that are first folded into one cell."""
     shrink: int = field(default=1, metadata=at_least(1))
-    """A compact network first blurs and shrinks its input by this factor, which divides `patch`."""
+    """A U-Net first blurs and shrinks its input by this factor, which divides `patch`."""
+    separate: bool = False
+    """One TNet and one critic for each style, as in CycleGAN."""
+
+    def learns(self) -> bool:
+        return self.kind not in ("none", "moments")
 
     def stride(self) -> int:
         """The side in pixels of a cell of the coarsest feature map."""
-        return (self.patch if self.kind == "compact" else 1) << len(self.widths) - 1
+        return self.patch << len(self.widths) - 1
 
 
 @dataclass

@@ -51,6 +51,8 @@ class Skeletons(NamedTuple):
     """Shape (N, 1, H, W), in [-1, 1]."""
     points: Tensor | None = None
     """Shape (N, K, 2): x and y in pixels. A TNet that redraws the image has none."""
+    style: int | None = None
+    """The style that they came from, if known. Only the moment baseline may read it."""
 
     @classmethod
     def draw(cls, points: Tensor, size: int) -> Self:

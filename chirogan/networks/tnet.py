@@ -1,7 +1,6 @@
 """TNet's generator G_T(y, c) = F(E(y), H(c)), which gives a skeleton a style's structure."""
 
 from abc import ABC, abstractmethod
-from itertools import pairwise
 from typing import NamedTuple
 
 import torch
@@ -36,7 +35,9 @@ class PaperTNet(TNet):
         widths, self.styles = settings.widths, styles
         deep, shallow = widths[-1], widths[0]
         self.E = nn.Sequential(
-            *layers.downsampling(1, widths), layers.res_blocks(deep, settings.blocks)
+            nn.PixelUnshuffle(settings.patch),
+            *layers.downsampling(settings),
+            layers.res_blocks(deep, settings.blocks),
         )
         self.H = nn.Sequential(
             layers.deconv_block(styles, shallow, size // settings.stride() // 4, padding=0),
@@ -46,8 +47,7 @@ class PaperTNet(TNet):
         self.F = nn.Sequential(
             layers.conv_block(deep + shallow, deep),
             layers.res_blocks(deep, settings.blocks),
-            *(layers.deconv_block(a, b) for a, b in pairwise(widths[::-1])),
-            layers.to_image(shallow),
+            *layers.upsampling(settings),
         )
 
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
@@ -57,7 +57,23 @@ class PaperTNet(TNet):
         return Transformed(Skeletons(image), content)
 
 
-class WarpTNet(TNet):
+class UNetTNet(TNet):
+    """E, H and F as a small U-Net, which gives `outputs` numbers for each patch."""
+
+    def __init__(self, settings: GeneratorSettings, styles: int, size: int, outputs: int) -> None:
+        super().__init__()
+        side = size // settings.stride()
+        self.E = Encoder(settings, size)
+        self.H = nn.Parameter(0.3 * torch.randn(styles, settings.widths[-1] * side**2))
+        self.F = Decoder(settings, styles, outputs)
+
+    def content_and_maps(self, y: Skeletons, style: Tensor) -> tuple[Tensor, Tensor]:
+        *skips, content = self.E(y.image)
+        styled = content + look_up(self.H, style).view(content.shape)
+        return content, self.F([*skips, styled], style)
+
+
+class WarpTNet(UNetTNet):
     """Moves the skeleton's points by a smooth flow.
 
     It starts as the identity, which a redrawing network needs most of a small budget to learn,
@@ -65,18 +81,9 @@ class WarpTNet(TNet):
     """
 
     def __init__(self, settings: GeneratorSettings, styles: int, size: int) -> None:
-        super().__init__()
-        side = size // settings.stride()
-        self.E = Encoder(settings, size)
-        self.H = nn.Parameter(0.3 * torch.randn(styles, settings.widths[-1] * side**2))
-        self.F = Decoder(settings, styles, outputs=2)
+        super().__init__(settings, styles, size, outputs=2)
 
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
-        *skips, content = self.E(y.image)
-        styled = content + look_up(self.H, style).view(content.shape)
-        flow = FLOW_GAIN * self.F([*skips, styled], style)
+        content, maps = self.content_and_maps(y, style)
+        flow = FLOW_GAIN * maps
         return Transformed(y.warp(flow), content, flow)
-
-
-def build_tnet(settings: GeneratorSettings, styles: int, size: int) -> TNet:
-    return (PaperTNet if settings.kind == "paper" else WarpTNet)(settings, styles, size)

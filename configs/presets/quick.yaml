@@ -1,5 +1,6 @@
 # Legible characters in under ten minutes on two cores.
 calibrate_ink: true
+judges: {in_training: false}
 networks:
   rnet: {kind: compact, patch: 4, widths: [32, 32], blocks: 2}
   tnet: {kind: compact, patch: 8, shrink: 4, widths: [48, 64, 96], blocks: 1}

@@ -1,0 +1,71 @@
+"""The two judges on their shared trunk: how they learn, what they see, and their file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from chirogan.files import write_bytes
+from chirogan.glyphs.glyphset import GlyphSet
+from chirogan.metrics.judges.heads import ContentHead, StyleHead
+from chirogan.metrics.judges.pairs import draw_pairs
+from chirogan.metrics.judges.trunk import Features, Trunk
+
+VERSION = 1  # raise it when the same glyphs would give other judges
+REFERENCES = 1000  # real glyphs of each style that KID compares with, at most
+
+
+class Look(NamedTuple):
+    """What the judges make of some glyphs."""
+
+    style: Tensor
+    code: Tensor
+    pooled: Tensor
+
+
+class Judges:
+    def __init__(self, trunk: Trunk, styles: int) -> None:
+        self.trunk, self.device = trunk, next(trunk.parameters()).device
+        self.style, self.content = StyleHead(styles), ContentHead()
+        self._heads = nn.ModuleList([self.style, self.content]).to(self.device).eval()
+        self.references: list[Tensor] = []
+        """For each style, `Features.pooled` of real training glyphs."""
+
+    def learn(self, sets: Sequence[GlyphSet], further: Sequence[GlyphSet], pairs: int) -> None:
+        """From each style's real training glyphs. The content judge also sees `further`."""
+        everything = [*sets, *further]
+        features: list[Features] = [self.trunk(torch.from_numpy(s.ink)) for s in everything]
+        own = features[: len(sets)]
+        self.references = [each.pooled[:REFERENCES].cpu() for each in own]
+        styles = torch.repeat_interleave(torch.tensor([len(glyphs) for glyphs in sets]))
+        self.style.fit(torch.cat([_for_style(each) for each in own]), styles.to(self.device))
+        self.content.fit(torch.cat([f.grid for f in features]), *draw_pairs(everything, pairs))
+
+    @torch.no_grad()
+    def look(self, ink: Tensor) -> Look:
+        features = self.trunk(ink)
+        style, code = self.style(_for_style(features)).argmax(1), self.content(features.grid)
+        return Look(style.cpu(), code.cpu(), features.pooled.cpu())
+
+    @torch.no_grad()
+    def same_character(self, first: Tensor, second: Tensor) -> Tensor:
+        """For pairs of `Look.code`."""
+        return self.content.same(first.to(self.device), second.to(self.device)).cpu() > 0
+
+    def save(self, path: Path) -> None:
+        tensors = {name: each.cpu().contiguous() for name, each in self._heads.state_dict().items()}
+        tensors |= {f"references.{n}": each.clone() for n, each in enumerate(self.references)}
+        write_bytes(path, safetensors.torch.save(tensors))
+
+    def load(self, path: Path) -> None:
+        tensors = safetensors.torch.load_file(path)
+        styles = sum(name.startswith("references.") for name in tensors)
+        self.references = [tensors.pop(f"references.{number}") for number in range(styles)]
+        self._heads.load_state_dict(tensors)
+
+
+def _for_style(features: Features) -> Tensor:
+    return torch.cat([features.texture, features.pooled], dim=1)

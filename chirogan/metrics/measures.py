@@ -1,0 +1,127 @@
+"""The metrics: the paper's four, and those for what they miss."""
+
+import torch
+from torch import Tensor
+from torchmetrics.image.kid import poly_kernel
+
+from chirogan.glyphs.glyphset import INK_THRESHOLD
+from chirogan.metrics.per_glyph import PerGlyph, Trial
+
+Parts = tuple[Tensor, Tensor | bool]
+
+
+def _area(inked: Tensor) -> Tensor:
+    return inked.count_nonzero((1, 2)).double()
+
+
+class IoU(PerGlyph):
+    why_absent = "the two styles share no held-out character"
+
+    def measure(self, trial: Trial) -> Parts:
+        drawn, truth = trial.drawn.ink >= INK_THRESHOLD, trial.truth >= INK_THRESHOLD
+        return _area(drawn & truth) / _area(drawn | truth), _area(truth) > 0
+
+
+class InkArea(PerGlyph):
+    """As a share of the true ink. It stands beside each IoU, which fat strokes alone raise."""
+
+    why_absent = IoU.why_absent
+
+    def measure(self, trial: Trial) -> Parts:
+        return _area(trial.drawn.ink >= INK_THRESHOLD), _area(trial.truth >= INK_THRESHOLD)
+
+
+class StyleError(PerGlyph):
+    """SER: the share that the style judge does not take for the target style."""
+
+    needs = "judges"
+
+    def measure(self, trial: Trial) -> Parts:
+        return trial.drawn.style != trial.target, True
+
+
+class StyleAccuracy(StyleError):
+    """Over all directions, the paper's multi-style accuracy."""
+
+    def measure(self, trial: Trial) -> Parts:
+        return ~super().measure(trial)[0], True
+
+
+class ContentError(PerGlyph):
+    """CER: the share that the content judge takes for another character than their source."""
+
+    needs = "judges"
+
+    def measure(self, trial: Trial) -> Parts:
+        assert trial.judges
+        return ~trial.judges.same_character(trial.source.code, trial.drawn.code), True
+
+
+class KID(PerGlyph):
+    """The unbiased kernel distance from real training glyphs of the target style.
+
+    Each glyph gets its first-order influence, whose mean is exactly KID, so that it can be
+    resampled as the other metrics are. A direction's glyphs have to come in one update.
+    """
+
+    needs = "judges"
+    why_absent = "KID needs two held-out glyphs and two training glyphs"
+
+    def measure(self, trial: Trial) -> Parts:
+        assert trial.judges
+        drawn, real = trial.drawn.pooled.double(), trial.judges.references[trial.target].double()
+        among_drawn, among_real = (
+            poly_kernel(each, each).fill_diagonal_(0).sum(1) / (len(each) - 1)
+            for each in (drawn, real)
+        )
+        across = poly_kernel(drawn, real).mean(1)
+        influence = 2 * (among_drawn - across) - among_drawn.mean() + among_real.mean()
+        return influence, min(len(drawn), len(real)) > 1
+
+
+class Misread(PerGlyph):
+    """The share that the OCR reads wrongly, of the characters that it knows."""
+
+    needs = "reader"
+    why_absent = "the OCR knows no held-out character"
+
+    def measure(self, trial: Trial) -> Parts:
+        assert trial.reader
+        known = torch.isin(trial.code_points, trial.reader.known)
+        return trial.drawn.reading != trial.code_points, known
+
+
+class Speckled(PerGlyph):
+    def measure(self, trial: Trial) -> Parts:
+        return trial.drawn.specks > 0, True
+
+
+class Broken(PerGlyph):
+    """The share with more gaps than their source, since some characters have strokes in line."""
+
+    def measure(self, trial: Trial) -> Parts:
+        return trial.drawn.gaps > trial.source.gaps, True
+
+
+class Blank(PerGlyph):
+    """The share with under a tenth of their source's ink."""
+
+    def measure(self, trial: Trial) -> Parts:
+        drawn, source = (_area(seen.ink >= INK_THRESHOLD) for seen in (trial.drawn, trial.source))
+        return drawn < source / 10, True
+
+
+IN_TRAINING: dict[str, type[PerGlyph]] = {
+    "iou": IoU,
+    "ink": InkArea,
+    "ser": StyleError,
+    "cer": ContentError,
+    "style_accuracy": StyleAccuracy,
+}
+MEASURES = IN_TRAINING | {
+    "kid": KID,
+    "ocr_error": Misread,
+    "specks": Speckled,
+    "broken": Broken,
+    "blank": Blank,
+}

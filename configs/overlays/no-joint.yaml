@@ -1,0 +1,2 @@
+# Ablation: no Stage II.
+stages: [rnet, tnet]

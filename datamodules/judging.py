@@ -1,0 +1,55 @@
+"""The judges of a data set, trained once on its real training glyphs and kept in the cache."""
+
+import hashlib
+import json
+import logging
+from dataclasses import replace
+
+import torch
+from filelock import FileLock
+from safetensors import SafetensorError
+
+from chirogan.configs.schema import JudgesConfig
+from chirogan.datamodules.datamodule import GlyphData
+from chirogan.errors import SourceError
+from chirogan.glyphs.fonts import SAMPLE_FONTS
+from chirogan.glyphs.glyphset import GlyphSet
+from chirogan.metrics.judges import pairs
+from chirogan.metrics.judges.panel import VERSION, Judges
+from chirogan.metrics.judges.trunk import Trunk
+
+log = logging.getLogger(__name__)
+
+
+def prepare_judges(data: GlyphData, config: JudgesConfig, device: torch.device) -> Judges:
+    """Read them from the cache, training them first if need be. Other processes wait."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        return _cached(Judges(Trunk(config.weights).to(device), len(data.styles)), data, config)
+
+
+def _cached(judges: Judges, data: GlyphData, config: JudgesConfig) -> Judges:
+    identity = [VERSION, judges.trunk.digest(), *data.keys.values(), config.glyphs, config.pairs]
+    key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+    path = data.cache_folder / f"judges-{key[:32]}.safetensors"
+    with FileLock(path.with_suffix(".lock")):
+        try:
+            judges.load(path)
+        except (FileNotFoundError, SafetensorError):  # a damaged entry is made again
+            log.info("Training the judges. This takes some minutes, once for each data set.")
+            judges.learn(*_lessons(data, config), config.pairs)
+            judges.save(path)
+    return judges
+
+
+def _lessons(data: GlyphData, config: JudgesConfig) -> tuple[list[GlyphSet], list[GlyphSet]]:
+    """The styles' glyphs, and the other sample fonts' if the styles give too few pairs."""
+    own, further = data.most_shared(config.glyphs), []
+    others = {name: name for name in SAMPLE_FONTS if name not in data.config.styles.values()}
+    if others and len(pairs.matched(own)) < config.pairs:
+        samples = GlyphData(replace(data.config, styles=others, charset=None, disjoint=False))
+        samples.load(report=False)
+        further = samples.most_shared(config.glyphs)
+    if len({char for glyphs in (*own, *further) for char in glyphs.chars}) < 2:
+        raise SourceError("the judges need at least two training characters")
+    return own, further
