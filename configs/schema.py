@@ -23,7 +23,7 @@ class DataConfig:
     styles: dict[str, str] = field(default_factory=dict)
     """Each style's name and source. None means the sample fonts; a lone one is joined by `kai`."""
     charset: str | None = None
-    """`gb2312`, `big5` or a text file. By default GB2312 from a font, and all of a folder."""
+    """`gb2312`, `big5` or a text file. By default GB2312, and all that any images show."""
     max_glyphs: int | None = _number(None, at_least(1))
     """Use only this many characters, from the start of the set."""
     size: int = _number(SIZE, within(16, 256))

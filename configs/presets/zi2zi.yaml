@@ -4,5 +4,5 @@ extends: stargan
 data: {pairs: auto}
 networks:
   tnet: {kind: unet, blocks: 1}
-tnet: {cycle: 0, content: 15}
-direct: {least_squares: true, pair: 100}
+tnet: {lr: 2e-3, cycle: 0, content: 1}
+direct: {least_squares: true, pair: 20}
