@@ -17,14 +17,16 @@ if TYPE_CHECKING:
     from chirogan.glyphs.sources import open_source
     from chirogan.model import Model, load
     from chirogan.networks.enet import skeletonize
+    from chirogan.typeface import make_font
 
 __version__ = "0.1.0"
-__all__ = ["ChiroganError", "GlyphSet", "Model", "load", "open_source", "skeletonize"]
+__all__ = ["ChiroganError", "GlyphSet", "Model", "load", "make_font", "open_source", "skeletonize"]
 
 _HOMES = {
     "GlyphSet": "glyphs.glyphset",
     "Model": "model",
     "load": "model",
+    "make_font": "typeface",
     "open_source": "glyphs.sources",
     "skeletonize": "networks.enet",
 }

@@ -36,6 +36,8 @@ class ModelSettings:
     tnet: GeneratorSettings
     trained_chars: dict[str, str]
     """For each style, the characters that it was trained on."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """For each style, a hash of the font or the images that it was trained on."""
 
 
 class Steps(NamedTuple):
@@ -86,15 +88,15 @@ class Model(nn.Module):
         on their kind. The networks would try to make hanzi of them.
 
         Args:
-            text: The characters. The default is all the hanzi that the source has.
+            text: The characters. The default is all of a font's hanzi, or all the images.
             style: One of `self.styles`.
-            source: Where the characters' shapes come from: a sample font's name, a font file or
-                a glyph folder, in any style. What it lacks is listed in the result.
+            source: Where the characters' shapes come from: a sample font's name, a font file, an
+                image or a folder of images, in any style. What it lacks is listed in the result.
         """
         self.style_index(style)
         opened = open_source(source)
         glyphs = opened.glyphs(text, self.settings.size)
-        kinds = set(map(kind_of, self.settings.trained_chars[style]))
+        kinds = {"hanzi", *map(kind_of, self.settings.trained_chars[style])}
         known = np.array([kind_of(char) in kinds for char in glyphs.chars], bool)
         glyphs.ink[known] = self.translate_images(
             glyphs.ink[known], style=style, source_style=opened.name

@@ -12,11 +12,13 @@ from filelock import FileLock
 from torch import Tensor
 
 from chirogan.files import write_bytes
+from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.glyphset import GlyphSet, Source
+from chirogan.glyphs.resemblance import doubt_labels
 from chirogan.networks.enet import skeletonize
 from chirogan.networks.skeletons import Pixels
 
-VERSION = 1  # raise it when drawing, ENet or the packing below gives other bytes
+VERSION = 2  # raise it when drawing, ENet or the packing below gives other bytes
 _CHUNK = 1024
 
 
@@ -28,13 +30,22 @@ class Extracted:
     chars: str
     missing: str
     blank: str
+    doubted: Tensor
+    """For each glyph, whether it fails to resemble its label."""
     glyphs: Tensor
     """Shape (N, size, size / 2): sixteen greys, two pixels to a byte."""
     skeletons: Pixels
 
     def pick(self, chars: Iterable[str]) -> GlyphSet:
-        text, place = "".join(chars), {char: index for index, char in enumerate(self.chars)}
+        """One glyph of each: the first that is not doubted, if there is one."""
+        order = self.doubted.argsort(stable=True).flip(0).tolist()
+        text, place = "".join(dict.fromkeys(chars)), {self.chars[index]: index for index in order}
         return GlyphSet(text, unpack_glyphs(self.glyphs[[place[char] for char in text]]).numpy())
+
+    def pairable(self) -> list[str]:
+        """Each glyph's character if that may pair it with another, or else the empty string."""
+        doubts = zip(self.chars, self.doubted.tolist(), strict=True)
+        return [char * (is_label(char) and not doubted) for char, doubted in doubts]
 
 
 def pack_glyphs(ink: Tensor) -> Tensor:
@@ -62,18 +73,19 @@ def _write(path: Path, source: Source, text: str, size: int) -> None:
     notes = {"chars": "", "missing": "", "blank": ""}
     parts = []
     for start in range(0, max(len(text), 1), _CHUNK):
-        glyphs = source.glyphs(text[start : start + _CHUNK], size)
+        glyphs = source.glyphs(text[start : start + _CHUNK], size, every=True)
         notes = {name: chars + getattr(glyphs, name) for name, chars in notes.items()}
         ink = torch.from_numpy(glyphs.ink)
-        parts.append((pack_glyphs(ink), *Pixels.of(skeletonize(ink))))
+        doubted = torch.zeros(len(ink), dtype=torch.bool)
+        doubted[[] if source.is_sample else doubt_labels(glyphs)] = True
+        parts.append((doubted, pack_glyphs(ink), *Pixels.of(skeletonize(ink))))
     columns = map(torch.cat, zip(*parts, strict=True))
-    tensors = dict(zip(("glyphs", "coordinates", "counts"), columns, strict=True))
+    tensors = dict(zip(("doubted", "glyphs", "coordinates", "counts"), columns, strict=True))
     write_bytes(path, safetensors.torch.save(tensors, notes))
 
 
 def _read(path: Path, key: str) -> Extracted:
     with safetensors.safe_open(path, "pt") as file:
         skeletons = Pixels(file.get_tensor("coordinates"), file.get_tensor("counts"))
-        return Extracted(
-            key, glyphs=file.get_tensor("glyphs"), skeletons=skeletons, **file.metadata()
-        )
+        tensors = {name: file.get_tensor(name) for name in ("doubted", "glyphs")}
+        return Extracted(key, skeletons=skeletons, **tensors, **file.metadata())

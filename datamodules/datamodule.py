@@ -17,13 +17,14 @@ from chirogan.configs.schema import DataConfig
 from chirogan.datamodules.cache import Extracted, extract
 from chirogan.datamodules.store import Batch, Store
 from chirogan.errors import SourceError
-from chirogan.glyphs.charsets import Split, gb2312, read_charset, split_of
+from chirogan.glyphs.charsets import Split, gb2312, is_label, read_charset, split_of
 from chirogan.glyphs.fonts import Font
-from chirogan.glyphs.glyphset import GlyphSet
+from chirogan.glyphs.glyphset import GlyphSet, Source
 from chirogan.glyphs.sources import open_source
 
 log = logging.getLogger(__name__)
 
+FEW_IMAGES = 500  # a style with fewer cannot spare any
 DEVICE_SHARE = 0.5  # of a GPU's free memory that the training set may take
 
 
@@ -63,50 +64,93 @@ class GlyphData(LightningDataModule):
         self._extracted: list[Extracted] = []
         self.trained_chars: dict[str, str] = {}
         self.counts: dict[str, dict[str, int]] = {}
+        self._whole: set[str] = set()
         chosen = []
         for number, (name, source) in enumerate(zip(self.styles, self._sources, strict=True)):
-            text = self._text or (gb2312() if isinstance(source, Font) else source.chars())
-            style = extract(source, text[: config.max_glyphs], config.size, self.cache_folder)
-            kept = [i for i, char in enumerate(style.chars) if self._trains(char, number)]
-            counts = self.counts[name] = {
+            style = extract(source, self._text_of(source), config.size, self.cache_folder)
+            if not isinstance(source, Font) and len(style.chars) < FEW_IMAGES:
+                self._whole.add(name)
+            kept = [
+                index
+                for index, char in enumerate(style.chars)
+                if self._split(name, char) == "train" and self._owns(number, char)
+            ]
+            self.counts[name] = {
                 "glyphs": len(style.chars),
                 "trained": len(kept),
+                "held out": sum(self._split(name, char) != "train" for char in style.chars),
                 "missing": len(style.missing),
                 "blank": len(style.blank),
+                "unlabelled": sum(not is_label(char) for char in style.chars),
+                "doubted": int(style.doubted.sum()),
             }
             if report:
-                log.info(f"{name}: {', '.join(f'{n} {kind}' for kind, n in counts.items())}")
+                self._report(name, source)
             if not kept:
                 raise SourceError(f"{source.name}: has no glyph to train on; see data.charset")
             self._extracted.append(style)
-            self.trained_chars[name] = "".join(style.chars[index] for index in kept)
+            trained = dict.fromkeys(style.chars[index] for index in kept)
+            self.trained_chars[name] = "".join(filter(is_label, trained))
             chosen.append(kept)
         self.store = Store.gather(self._extracted, chosen, pairs=config.pairs == "auto")
         self.keys = {name: s.key for name, s in zip(self.styles, self._extracted, strict=True)}
 
-    def _trains(self, char: str, style: int) -> bool:
+    def digests(self) -> dict[str, str]:
+        return {name: each.digest() for name, each in zip(self.styles, self._sources, strict=True)}
+
+    def _text_of(self, source: Source) -> str:
+        """By default a font also gives each character that some images show, to pair with them."""
+        limit = self.config.max_glyphs
+        if not isinstance(source, Font):
+            asked = set(self._text or source.chars())
+            return "".join(c for c in source.chars() if c in asked or not is_label(c))[:limit]
+        if self._text:
+            return self._text[:limit]
+        shown = "".join(self._text_of(s) for s in self._sources if not isinstance(s, Font))
+        return "".join(dict.fromkeys([*gb2312()[:limit], *filter(is_label, shown)]))
+
+    def _split(self, style: str, char: str) -> Split:
+        return "train" if style in self._whole else split_of(char)
+
+    def _owns(self, style: int, char: str) -> bool:
         owner = zlib.crc32(char.encode()) // 20 % len(self.styles)  # the remainder is the split
-        return split_of(char) == "train" and (owner == style or not self.config.disjoint)
+        return owner == style or not self.config.disjoint or not is_label(char)
+
+    def _report(self, name: str, source: Source) -> None:
+        parts = [", ".join(f"{n} {kind}" for kind, n in self.counts[name].items() if n)]
+        if name in self._whole:
+            parts.append(f"with under {FEW_IMAGES} images, none is held out")
+        if not source.is_sample:
+            parts.append("`chirogan glyphs` shows them, and what was skipped or doubted")
+        log.info(f"{name}: {'; '.join(parts)}")
+
+    def _of_split(self, split: Split) -> list[list[str]]:
+        """Each style's characters, without a stand-in that two styles have by chance."""
+        styles_with = Counter(char for style in self._extracted for char in set(style.chars))
+        return [
+            [
+                char
+                for char in dict.fromkeys(style.chars)
+                if self._split(name, char) == split and (is_label(char) or styles_with[char] == 1)
+            ]
+            for name, style in zip(self.styles, self._extracted, strict=True)
+        ]
 
     def held_out(self, split: Split) -> dict[str, GlyphSet]:
-        """Each style's glyphs of the validation or the test characters."""
-        return {
-            name: style.pick(char for char in style.chars if split_of(char) == split)
-            for name, style in zip(self.styles, self._extracted, strict=True)
-        }
+        """Each style's glyphs of the validation or the test characters, one of each."""
+        sets = map(Extracted.pick, self._extracted, self._of_split(split))
+        return dict(zip(self.styles, sets, strict=True))
 
     def most_shared(self, count: int) -> list[GlyphSet]:
         """Up to `count` training characters of each style, first those that most styles have.
 
         They are for the judges, and so do not depend on `data.pairs` or `data.disjoint`.
         """
-        styles_with = Counter("".join(style.chars for style in self._extracted))
-        sets = []
-        for style in self._extracted:
-            chars = [char for char in style.chars if split_of(char) == "train"]
+        lists = self._of_split("train")
+        styles_with = Counter(char for chars in lists for char in chars)
+        for chars in lists:
             chars.sort(key=lambda char: (-styles_with[char], zlib.crc32(char.encode())))
-            sets.append(style.pick(chars[:count]))
-        return sets
+        return list(map(Extracted.pick, self._extracted, (chars[:count] for chars in lists)))
 
     def place(self, device: torch.device) -> None:
         """Move the training set to `device` if it fits. If not, each batch is copied there."""

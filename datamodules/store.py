@@ -75,11 +75,14 @@ class Store:
 
         partners = torch.full((len(glyphs), len(styles)), -1)
         if pairs:
-            labels = [[s.chars[i] for i in kept] for s, kept in zip(styles, chosen, strict=True)]
+            pairable = zip(map(Extracted.pairable, styles), chosen, strict=True)
+            labels = [[chars[index] for index in kept] for chars, kept in pairable]
             for column, start in enumerate(first.tolist()):
-                place = {char: start + index for index, char in enumerate(labels[column])}
+                place = {char: start + index for index, char in enumerate(labels[column]) if char}
                 found = [place.get(char, -1) for chars in labels for char in chars]
                 partners[:, column] = torch.tensor(found)
+                own = torch.arange(start, start + len(labels[column]))
+                partners[own, column] = own  # and not another image of the same character
         longest = int(pixels.counts.max())
         return cls(
             glyphs,

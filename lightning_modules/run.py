@@ -59,6 +59,7 @@ def train(config: Config) -> dict[str, Any]:
         data.load(report=leads)
         exam = _validation(config, data, probe.strategy.root_device)
         networks = Networks(config, dict(data.trained_chars))
+        networks.model.settings.digests = data.digests()
         state = _take_up(origin, folder, data, networks)
         loggers = stack.enter_context(open_loggers(config, folder.path)) if leads else []
         remaining = config.stages

@@ -1,14 +1,16 @@
 import itertools
 from collections import Counter
 
+import numpy as np
 import pytest
 import torch
 
 from chirogan import open_source, skeletonize
-from chirogan.datamodules import cache
+from chirogan.datamodules import cache, datamodule
 from chirogan.datamodules.datamodule import Stream
-from chirogan.glyphs.charsets import gb2312, split_of
+from chirogan.glyphs.charsets import gb2312, split_of, stand_in
 from chirogan.glyphs.folders import write_folder
+from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.lightning_modules import guide
 from chirogan.lightning_modules.parts import Parts
 from chirogan.networks.skeletons import Skeletons
@@ -79,7 +81,7 @@ def test_styles_are_balanced_however_unequal(smoke, loaded, tmp_path):
     assert data.store.pairing() == "some"
 
 
-def test_missing_and_blank_glyphs_are_counted_and_left_out(smoke, loaded, tmp_path):
+def test_missing_and_blank_glyphs_are_left_out(smoke, loaded, tmp_path):
     glyphs = open_source("song").glyphs("永和九")
     glyphs.ink[1] = 0
     write_folder(glyphs, tmp_path / "mine")
@@ -87,7 +89,7 @@ def test_missing_and_blank_glyphs_are_counted_and_left_out(smoke, loaded, tmp_pa
     data = loaded(
         smoke(f"data.styles.mine={tmp_path / 'mine'}", f"data.charset={tmp_path}/set.txt")
     )
-    assert data.counts["mine"] == {"glyphs": 2, "trained": 2, "missing": 1, "blank": 1}
+    assert data.counts["mine"]["glyphs"] == data.counts["mine"]["trained"] == 2
     assert data.trained_chars["mine"] == "永九"
 
 
@@ -139,3 +141,37 @@ def test_packing_keeps_every_pixel_on_its_side_of_the_threshold():
     assert torch.equal(again >= 128, ink >= 128)
     assert (again.int() - ink).abs().max() <= 15
     assert (again.min(), again.max()) == (0, 255)
+
+
+def test_images_pair_by_label_unless_doubted_and_a_small_set_trains_whole(smoke, loaded, tmp_path):
+    held_out = next(char for char in gb2312() if split_of(char) == "test")
+    ink = np.concatenate([open_source("kai").glyphs(c).ink for c in f"書永永國和{held_out}"])
+    ink[2] = open_source("song").glyphs("永").ink[0]
+    labels = f"書永永国{stand_in(b'')}{held_out}"
+    write_folder(GlyphSet(labels, ink, files=[f"{n}.png" for n in range(6)]), tmp_path / "mine")
+    data = loaded(smoke(f"data.styles.mine={tmp_path / 'mine'}"))
+    counts = data.counts["mine"]
+    assert [counts[kind] for kind in ("trained", "held out", "unlabelled", "doubted")] == [
+        6,
+        0,
+        1,
+        1,
+    ]
+    assert data.trained_chars["mine"] == f"書永国{held_out}"
+    kai, (in_kai, own) = data.trained_chars["kai"], data.store.partners[-6:].T.tolist()
+    assert [kai[index] if index >= 0 else None for index in in_kai] == [*"書永永", None, None, None]
+    assert own == list(range(len(kai), len(kai) + 6))
+
+
+def test_unlabelled_images_split_by_their_content(smoke, loaded, tmp_path, monkeypatch):
+    monkeypatch.setattr(datamodule, "FEW_IMAGES", 100)
+    ink = open_source("song").glyphs(gb2312()[:120], 64).ink
+    held = []
+    for name, order in (("a", ink), ("b", ink[::-1])):
+        files = [f"{number}.png" for number in range(120)]
+        write_folder(GlyphSet(stand_in(b"") * 120, order, files=files), tmp_path / name)
+        data = loaded(smoke(f"data.styles.mine={tmp_path / name}", "data.max_glyphs=120"))
+        held.append({each.tobytes() for each in data.held_out("val")["mine"].ink})
+        assert data.store.pairing() == "none"
+        assert data.counts["mine"]["trained"] + data.counts["mine"]["held out"] == 120
+    assert held[0] == held[1] and 0 < len(held[0]) < 15

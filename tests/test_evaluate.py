@@ -148,11 +148,9 @@ def test_models_stand_side_by_side_and_names_stay_text(judged, finished, smoke, 
     assert "| Method | SER % kai→brush | SER % total | CER % kai→brush |" in table
 
 
-def test_styles_that_share_no_character_get_all_but_an_iou(offline, smoke, tmp_path):
-    for style, text in (("kai", gb2312()[:60]), ("song", gb2312()[60:120])):
-        write_folder(chirogan.open_source(style).glyphs(text), tmp_path / style)
-    styles = (f"data.styles.{style}={tmp_path / style}" for style in ("kai", "song"))
-    train(smoke(*styles, preset="copy"))
+def test_a_style_with_no_held_out_glyph_gets_all_but_an_iou(offline, smoke, tmp_path):
+    write_folder(chirogan.open_source("song").glyphs("永和九年"), tmp_path / "mine")
+    train(smoke(f"data.styles.mine={tmp_path / 'mine'}", "data.max_glyphs=100", preset="copy"))
     main(["evaluate", str(tmp_path / "run"), "--split=val", f"--out={tmp_path / 'out'}"])
     row = json.loads((tmp_path / "out/metrics.json").read_bytes())["rows"][2]
     assert "share no" in row["scores"]["translate"]["iou"]["absent"]

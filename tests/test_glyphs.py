@@ -6,7 +6,6 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTCollection, TTFont
-from PIL import Image
 
 from chirogan import ChiroganError, open_source
 from chirogan.glyphs.charsets import big5, gb2312, read_charset, split_of
@@ -112,54 +111,3 @@ def test_a_written_folder_is_a_source_of_the_same_glyphs(tmp_path):
     np.testing.assert_array_equal(again.ink, glyphs.ink)
     assert "U+003D.png,'=" in (tmp_path / "out/labels.csv").read_text("utf-8")
     assert "missing: 😀 U+1F600" in (tmp_path / "out/report.txt").read_text("utf-8")
-
-
-@pytest.mark.parametrize(
-    ("labels", "message"),
-    [
-        ("file;char\n", "needs a header"),
-        ("filename,character\nU+6C38.png,永和\n", "line 2: needs one character"),
-        ("filename,character\n\nlost.png,永\n", "line 3: there is no file lost.png"),
-        ("filename,character\nreport.txt,永\n", "cannot be read as an image"),
-    ],
-)
-def test_bad_labels_are_named(tmp_path, labels, message):
-    write_folder(open_source("kai").glyphs("永"), tmp_path)
-    (tmp_path / "labels.csv").write_text(labels, "utf-8")
-    with pytest.raises(ChiroganError, match=message):
-        open_source(tmp_path).glyphs()
-
-
-@pytest.mark.parametrize(
-    "spoil",
-    [
-        lambda a: 255 - a,
-        lambda a: np.minimum(a, 240),
-        lambda a: a[:100],
-        lambda a: a * np.uint16(257),
-    ],
-    ids=["inverted", "tinted", "oblong", "16-bit"],
-)
-def test_an_image_that_is_not_normalised_is_refused(tmp_path, spoil):
-    glyphs = open_source("round").glyphs("鼎")
-    write_folder(glyphs, tmp_path)
-    Image.fromarray(spoil(255 - glyphs.ink[0])).save(tmp_path / "U+9F0E.png")
-    with pytest.raises(ChiroganError, match="not a normalised glyph"):
-        open_source(tmp_path).glyphs()
-
-
-@pytest.mark.parametrize(
-    "labels",
-    [
-        "filename;character\r\nU+6C38.png;永\r\n;\r\n",
-        "Character\tnote\tFilename\n永\tgood\tU+6C38.png",
-        'My glyphs,\n\n"filename","character"\n U+6C38.png , 永\n',
-    ],
-)
-def test_labels_as_a_spreadsheet_saves_them(tmp_path, labels):
-    glyphs = open_source("kai").glyphs("和永")
-    write_folder(glyphs, tmp_path)
-    (tmp_path / "labels.csv").write_bytes(labels.encode())
-    again = open_source(tmp_path).glyphs()
-    assert again.chars == "永"
-    np.testing.assert_array_equal(again.ink, glyphs.ink[1:])

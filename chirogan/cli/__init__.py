@@ -12,7 +12,7 @@ from pathlib import Path
 from chirogan import __version__
 from chirogan.errors import ChiroganError
 
-_SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or a folder of glyphs"
+_SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or images: one, or a folder"
 _TRAIN = """\
 presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU)
 baselines: copy, stargan, cyclegan, exp-tnet, zi2zi
@@ -66,11 +66,17 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("source", nargs="?", default="kai", metavar="SOURCE", help=_SOURCE)
         command.add_argument("--text", help="the characters; by default all the source's hanzi")
         command.add_argument("--out", required=True, type=Path, help=out)
+        command.add_argument(
+            "--order", choices=["rows", "columns"], help="of a text; columns run from the right"
+        )
         command.set_defaults(module="drawing")
         return command
 
-    out = "a new folder for one PNG each, or FILE.png for the text as one picture"
-    drawing("glyphs", "write the glyphs as a model sees them", out)
+    out = "a new folder for one PNG each, or FILE.png or FILE.svg for the text as one picture"
+    glyphs = drawing("glyphs", "write the glyphs as a model sees them", out)
+    glyphs.add_argument(
+        "--page", action="store_true", help="SOURCE is a page of writing, which --text transcribes"
+    )
     skeleton = drawing("skeleton", "write the glyphs' skeletons", out)
     skeleton.add_argument(
         "--width",
@@ -81,8 +87,25 @@ def build_parser() -> argparse.ArgumentParser:
         help="of the lines (default 1; the networks get 4)",
     )
     translate = drawing("translate", "write characters in one of a model's styles", out)
-    translate.add_argument("--style", required=True, metavar="NAME")
-    translate.add_argument("--model", help="a run folder or a model file; by default the package's")
+
+    about = "write a font in one of a model's styles, or complete one"
+    font = commands.add_parser("font", help=about, description=about)
+    font.add_argument(
+        "sources", nargs="*", default=["kai"], metavar="SOURCE", help=f"tried in order: {_SOURCE}"
+    )
+    font.add_argument("--charset", metavar="gb2312|big5|FILE", help="by default all there are")
+    font.add_argument("--text", help="further characters, or without --charset the only ones")
+    font.add_argument("--written", metavar="FOLDER", help="your own glyphs, to go in as they are")
+    font.add_argument("--complete", metavar="FONT", help="add only the hanzi that this font lacks")
+    font.add_argument("--force", action="store_true", help="even in a style not trained on it")
+    font.add_argument("--name", help="a new font's family name; by default its file's")
+    font.add_argument("--out", required=True, type=Path, metavar="FONT")
+    font.set_defaults(module="drawing")
+    for command in (translate, font):
+        command.add_argument("--style", required=True, metavar="NAME")
+        command.add_argument(
+            "--model", help="a run folder or a model file; by default the package's"
+        )
     return parser
 
 

@@ -1,1 +1,1 @@
-"""Fonts, glyph folders and character sets in; normalised glyphs out."""
+"""Fonts, images and character sets in; normalised glyphs out."""

@@ -10,6 +10,7 @@ from typing import Literal
 from chirogan.errors import SourceError
 
 Split = Literal["train", "val", "test"]
+_STAND_INS = range(0x40000, 0xE0000)  # ten planes in which Unicode has assigned nothing
 
 
 @cache
@@ -49,7 +50,7 @@ def is_hanzi(char: str) -> bool:
 
 def kind_of(char: str) -> str:
     """`hanzi`, or else Unicode's major category, such as L for letters and P for punctuation."""
-    return "hanzi" if is_hanzi(char) else unicodedata.category(char)[0]
+    return "hanzi" if is_hanzi(char) or not is_label(char) else unicodedata.category(char)[0]
 
 
 def visible(text: str) -> str:
@@ -65,6 +66,15 @@ def visible(text: str) -> str:
 def code_point(char: str) -> str:
     """The name `U+6C38` for 永."""
     return f"U+{ord(char):04X}"
+
+
+def stand_in(content: bytes) -> str:
+    """What an unlabelled image has for a character, and so what splits it: a hash of it."""
+    return chr(_STAND_INS[zlib.crc32(content) % len(_STAND_INS)])
+
+
+def is_label(char: str) -> bool:
+    return ord(char) not in _STAND_INS
 
 
 def split_of(char: str) -> Split:

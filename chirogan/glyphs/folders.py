@@ -1,105 +1,53 @@
 """Folders of normalised glyphs: one black-on-white PNG each, and a `labels.csv`."""
 
 import csv
-import hashlib
-from collections.abc import Iterator
-from pathlib import Path
+from itertools import count
+from pathlib import Path, PurePosixPath
 
-import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
-from chirogan.errors import SourceError
 from chirogan.files import new_folder
 from chirogan.glyphs.charsets import code_point
-from chirogan.glyphs.glyphset import GlyphSet, Ink, Source
+from chirogan.glyphs.glyphset import GlyphSet
+from chirogan.glyphs.images.labels import COLUMNS, LABELS
 from chirogan.glyphs.sheets import contact_sheet, to_picture
 
-LABELS, REPORT, SHEET = "labels.csv", "report.txt", "sheet.png"
-COLUMNS = ("filename", "character")
+REPORT, SHEET, PAGE = "report.txt", "sheet.png", "page.png"
 SHEET_GLYPHS = 400
+MARK, GLYPH = "chirogan", "glyph"  # in a PNG's text: it needs no cleaning, or else is no glyph
 
 
-def write_folder(glyphs: GlyphSet, path: Path) -> None:
+def write_folder(glyphs: GlyphSet, path: Path, page: Image.Image | None = None) -> None:
     """Write the glyphs with their labels, a contact sheet and a report: all of it or nothing."""
     with new_folder(path) as folder:
-        rows = [(f"{code_point(char)}.png", char) for char in glyphs.chars]
-        for (name, _), ink in zip(rows, glyphs.ink, strict=True):
-            to_picture(ink).save(folder / name, compress_level=1)
+        names = _file_names(glyphs)
+        for name, ink in zip(names, glyphs.ink, strict=True):
+            _save(to_picture(ink), folder / name, GLYPH)
         # The byte-order mark makes spreadsheets read UTF-8, and the apostrophe keeps text as text.
         with (folder / LABELS).open("w", encoding="utf-8-sig", newline="") as file:
-            cells = [(name, "'" * (char in "=+-@") + char) for name, char in rows]
+            rows = zip(names, glyphs.labels, strict=True)
+            cells = [["'" * each.startswith(tuple("=+-@'\t\r")) + each for each in r] for r in rows]
             csv.writer(file).writerows([COLUMNS, *cells])
-        contact_sheet(glyphs.ink[:SHEET_GLYPHS]).save(folder / SHEET)
-        problems = [
-            f"{kind}: {char} {code_point(char)}"
-            for kind, chars in glyphs.problems().items()
-            for char in chars
-        ]
-        report = "\n".join([glyphs.summary(), *problems, ""])
-        (folder / REPORT).write_text(report, encoding="utf-8")
+        _save(contact_sheet(glyphs.ink[:SHEET_GLYPHS]), folder / SHEET, "sheet")
+        if page:
+            _save(page, folder / PAGE, "page")
+        (folder / REPORT).write_text(glyphs.report(), encoding="utf-8")
 
 
-class GlyphFolder(Source):
-    """A folder as `write_folder` leaves it. Only the files that its labels name are read."""
-
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
-        self._files = _read_labels(path / LABELS)
-
-    def chars(self) -> str:
-        return "".join(self._files)
-
-    def digest(self) -> str:
-        digest = hashlib.sha256()
-        for char, file in self._files.items():
-            digest.update(char.encode() + file.read_bytes())
-        return digest.hexdigest()
-
-    def _draw(self, chars: str, size: int) -> Iterator[tuple[Ink, bool] | None]:
-        for char in chars:
-            yield (_read_glyph(self._files[char], size), False) if char in self._files else None
+def _file_names(glyphs: GlyphSet) -> list[str]:
+    """`a.jpg` gives `a.png`, and `A.gif` beside it `A~2.png`."""
+    taken, names = {SHEET, PAGE}, []
+    for file in glyphs.files or [f"{code_point(char)}.png" for char in glyphs.chars]:
+        stem = PurePosixPath(file).with_suffix("")
+        options = (f"{stem}{f'~{n}' * (n > 1)}.png" for n in count(1))
+        names.append(next(name for name in options if name.casefold() not in taken))
+        taken.add(names[-1].casefold())
+    return names
 
 
-def _read_labels(path: Path) -> dict[str, Path]:
-    if not path.is_file():
-        raise SourceError(f"{path.parent}: not a folder of glyphs, since it has no {LABELS}")
-    files: dict[str, Path] = {}
-    for line, row in _rows(path):
-        name, label = (row.get(column, "") for column in COLUMNS)
-        char = label.removeprefix("'") or label
-        if len(char) != 1 or char in files:
-            raise SourceError(f"{path}, line {line}: needs one character that no other line has")
-        if not (path.parent / name).is_file():
-            raise SourceError(f"{path}, line {line}: there is no file {name}")
-        files[char] = path.parent / name
-    return files
-
-
-def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """The numbered, filled rows below the header, with the separator that reveals one."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-        for separator in ",;\t":
-            table = [[c.strip() for c in row] for row in csv.reader(lines, delimiter=separator)]
-            for above, row in enumerate(table, 1):
-                header = [cell.lower() for cell in row]
-                if set(header) >= set(COLUMNS):
-                    below = enumerate(table[above:], above + 1)
-                    return [(n, dict(zip(header, r, strict=False))) for n, r in below if any(r)]
-    except (UnicodeError, csv.Error) as error:
-        raise SourceError(f"{path}: not CSV in UTF-8 ({error})") from error
-    raise SourceError(f"{path}: needs a header with the columns {' and '.join(COLUMNS)}")
-
-
-def _read_glyph(path: Path, size: int) -> Ink:
-    try:
-        with Image.open(path) as image:
-            if image.mode.startswith(("I", "F")):
-                raise SourceError(f"{path}: not a normalised glyph, which has 8 bits a channel")
-            paper = Image.new("RGBA", image.size, "white")
-            grey = Image.alpha_composite(paper, image.convert("RGBA")).convert("L")
-    except (OSError, Image.DecompressionBombError) as error:
-        raise SourceError(f"{path}: cannot be read as an image ({error})") from error
-    if grey.width != grey.height or np.median(np.asarray(grey)[[0, -1]]) < 255:
-        raise SourceError(f"{path}: not a normalised glyph, which is square and on pure white")
-    return 255 - np.asarray(grey.resize((size, size), Image.Resampling.LANCZOS))
+def _save(picture: Image.Image, path: Path, kind: str) -> None:
+    text = PngInfo()
+    text.add_text(MARK, kind)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    picture.save(path, compress_level=1, pnginfo=text)

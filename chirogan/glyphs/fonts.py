@@ -6,7 +6,7 @@ from a fixed sample of the font's own hanzi, and so do not depend on the text th
 
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +14,8 @@ from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
 from chirogan.errors import SourceError
-from chirogan.glyphs.charsets import gb2312, is_hanzi
-from chirogan.glyphs.glyphset import Ink, Source
+from chirogan.glyphs.charsets import gb2312, is_hanzi, visible
+from chirogan.glyphs.glyphset import INK_THRESHOLD, SIZE, GlyphSet, Ink, Source
 
 SAMPLE_FONTS = {
     name: Path(__file__).parents[1] / "data" / "fonts" / f"{name}.woff2"
@@ -29,16 +29,34 @@ class Font(Source):
     """One face of a font file."""
 
     def __init__(self, path: Path, face: int = 0) -> None:
-        self._face = face
+        self.path, self._face, self.is_sample = path, face, path in SAMPLE_FONTS.values()
         self._placements: dict[int, tuple[ImageFont.FreeTypeFont, tuple[int, int]]] = {}
-        self.name = path.stem if path in SAMPLE_FONTS.values() else str(path)
+        self.name = path.stem if self.is_sample else f"{path}#{face}" if face else str(path)
         try:
             self._data = path.read_bytes()
-            with TTFont(io.BytesIO(self._data), fontNumber=face, lazy=True) as font:
+            with self.tables() as font:
                 # fontTools leaves out the characters that map to the missing-glyph box.
                 self._mapped = frozenset(map(chr, font.getBestCmap() or ()))
         except Exception as error:  # a damaged table can raise nearly anything
             raise SourceError(f"{path}: cannot be read as a font ({error})") from error
+
+    def tables(self) -> TTFont:
+        """A copy of its own for the caller, which reads each table when it is first used."""
+        return TTFont(io.BytesIO(self._data), fontNumber=self._face)
+
+    def em_and_origin(self, size: int) -> tuple[float, tuple[int, int]]:
+        """In the pixels of a glyph of this size."""
+        font, origin = self._placement(size)
+        return font.size, origin
+
+    def at_size(self, chars: Iterable[str], em: int) -> Iterator[tuple[str, Ink, complex, float]]:
+        """Each that the font maps, in its own box, with its origin there and its advance."""
+        font = self._open(em)
+        for char in filter(self._mapped.__contains__, chars):
+            left, top, right, bottom = map(int, font.getbbox(char, anchor="ls"))
+            image = Image.new("L", (right - left + 1, bottom - top + 1))
+            ImageDraw.Draw(image).text((-left, -top), char, 255, font, anchor="ls")
+            yield char, np.asarray(image), complex(-left, -top), font.getlength(char)
 
     def chars(self) -> str:
         return "".join(sorted(filter(is_hanzi, self._mapped)))
@@ -46,13 +64,29 @@ class Font(Source):
     def digest(self) -> str:
         return f"{hashlib.sha256(self._data).hexdigest()}#{self._face}"
 
+    def glyphs(self, text: str | None = None, size: int = SIZE, *, every: bool = False) -> GlyphSet:
+        chars = "".join(dict.fromkeys(self.chars() if text is None else visible(text)))
+        ink = np.empty((len(chars), size, size), np.uint8)
+        kept, missing, blank, clipped = "", "", "", ""
+        for char, drawn in zip(chars, self._draw(chars, size), strict=True):
+            if drawn is None:
+                missing += char
+            elif drawn[0].max() < INK_THRESHOLD:
+                blank += char
+            else:
+                ink[len(kept)] = drawn[0]
+                kept += char
+                clipped += char * bool(drawn[1])
+        return GlyphSet(kept, ink[: len(kept)], missing, blank, clipped)
+
     def _draw(self, chars: str, size: int) -> Iterator[tuple[Ink, bool] | None]:
+        """For each character its image and whether that is clipped, or None if it is missing."""
         try:
-            font, (x, y) = self._placement(size)
             for char in chars:
                 if char not in self._mapped:
                     yield None
                     continue
+                font, (x, y) = self._placement(size)
                 # Drawn with a one-pixel frame: ink on the frame shows that the canvas clips it.
                 image = Image.new("L", (size + 2, size + 2))
                 ImageDraw.Draw(image).text((x + 1, y + 1), char, 255, font, anchor="ls")

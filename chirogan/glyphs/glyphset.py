@@ -1,19 +1,44 @@
 """Normalised glyphs: what every source gives and every network starts from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chirogan.glyphs.charsets import visible
+from chirogan.glyphs.charsets import code_point, is_label
 
 Ink = NDArray[np.uint8]
 """Images as ink coverage: 0 is paper and 255 is ink."""
 
 INK_THRESHOLD = 128
 SIZE = 128  # the side of a glyph in pixels, unless a model says otherwise
+IMAGE_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".heic",
+    ".heif",
+    ".webp",
+    ".tif",
+    ".tiff",
+    ".gif",
+    ".bmp",
+)
+
+Order = Literal["rows", "columns"]
+"""Rows from the top, or columns from the right."""
+
+
+class Note(NamedTuple):
+    """Something that was skipped or is in doubt."""
+
+    kind: str
+    subject: str
+    why: str
 
 
 @dataclass
@@ -21,6 +46,7 @@ class GlyphSet:
     """Glyphs with their characters, and the characters that gave no glyph."""
 
     chars: str
+    """One for each glyph. An image with no label has a stand-in, which is no character."""
     ink: Ink
     """Shape (glyphs, size, size)."""
     missing: str = ""
@@ -29,6 +55,14 @@ class GlyphSet:
     """In the source, but without ink."""
     clipped: str = ""
     """Among `chars`, but larger than the canvas."""
+    files: list[str] = field(default_factory=list)
+    """If they came from images, each one's path within its folder."""
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def labels(self) -> list[str]:
+        """Each glyph's character, or the empty string."""
+        return [char * is_label(char) for char in self.chars]
 
     def __len__(self) -> int:
         return len(self.chars)
@@ -45,19 +79,31 @@ class GlyphSet:
     def summary(self) -> str:
         """The counts in one line, with the first few characters of each kind."""
         parts = [f"{len(self)} glyph{'s' * (len(self) != 1)}"]
-        for kind, chars in self.problems().items():
+        for kind, chars in self._problems().items():
             if chars:
                 parts.append(f"{len(chars)} {kind} ({chars[:12]}{'…' * (len(chars) > 12)})")
-        return ", ".join(parts)
+        counts = Counter({"unlabelled": self.labels.count("")})
+        counts.update(note.kind for note in self.notes)
+        return ", ".join([*parts, *(f"{n} {kind}" for kind, n in counts.items() if n)])
 
-    def problems(self) -> dict[str, str]:
+    def report(self) -> str:
+        """The summary, and a line for each thing that it counts as wrong."""
+        lines = [
+            f"{k}: {c} {code_point(c)}" for k, chars in self._problems().items() for c in chars
+        ]
+        lines += [": ".join(note) for note in sorted(self.notes)]
+        return "\n".join([self.summary(), *lines, ""])
+
+    def _problems(self) -> dict[str, str]:
         return {"missing": self.missing, "blank": self.blank, "clipped": self.clipped}
 
 
 class Source(ABC):
-    """A font or a folder: anything that can draw characters."""
+    """A font or some images: anything that can draw characters."""
 
     name: str
+    is_sample = False
+    """Whether it is one of the package's fonts, whose labels need no check."""
 
     @abstractmethod
     def chars(self) -> str:
@@ -68,21 +114,8 @@ class Source(ABC):
         """A hash of the content, which does not depend on where the source is kept."""
 
     @abstractmethod
-    def _draw(self, chars: str, size: int) -> Iterator[tuple[Ink, bool] | None]:
-        """For each character its image and whether that is clipped, or None if it is missing."""
+    def glyphs(self, text: str | None = None, size: int = SIZE, *, every: bool = False) -> GlyphSet:
+        """Draw each distinct character of `text`, skipping missing and blank ones.
 
-    def glyphs(self, text: str | None = None, size: int = SIZE) -> GlyphSet:
-        """Draw each distinct character of `text`, skipping missing and blank ones."""
-        chars = "".join(dict.fromkeys(self.chars() if text is None else visible(text)))
-        ink = np.empty((len(chars), size, size), np.uint8)
-        kept, missing, blank, clipped = "", "", "", ""
-        for char, drawn in zip(chars, self._draw(chars, size), strict=True):
-            if drawn is None:
-                missing += char
-            elif drawn[0].max() < INK_THRESHOLD:
-                blank += char
-            else:
-                ink[len(kept)] = drawn[0]
-                kept += char
-                clipped += char * bool(drawn[1])
-        return GlyphSet(kept, ink[: len(kept)], missing, blank, clipped)
+        With `every`, or with no text, a character that has several images gives them all.
+        """

@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from chirogan.glyphs.charsets import visible
+from chirogan.glyphs.charsets import code_point, visible
 from chirogan.glyphs.fonts import SAMPLE_FONTS
-from chirogan.glyphs.glyphset import GlyphSet, Ink
+from chirogan.glyphs.glyphset import GlyphSet, Ink, Order
+
+LINE = 20
+
+Grid = NDArray[np.intp]
+"""For each cell of a picture, the index of its glyph, or -1 for a gap."""
 
 
 def to_picture(ink: Ink) -> Image.Image:
@@ -24,14 +30,26 @@ def contact_sheet(ink: Ink, columns: int = 20) -> Image.Image:
     return to_picture(rows.reshape(-1, columns * size))
 
 
-def set_text(glyphs: GlyphSet, text: str, columns: int = 20) -> Image.Image:
-    """The text in rows, broken at its line ends and after `columns`. What is skipped is a gap."""
-    lines = [[c for c in line if c.isspace() or visible(c)] for line in text.splitlines()]
-    columns = min(columns, max(map(len, lines)))
-    cells = []
+def lay_out(glyphs: GlyphSet, text: str | None, order: Order = "rows") -> Grid:
+    """The text, broken at its line ends and after LINE characters. With no text, all the glyphs."""
+    lines = [list(range(len(glyphs)))]
+    if text is not None:
+        place = {char: index for index, char in enumerate(glyphs.chars)}
+        lines = [
+            [place.get(char, -1) for char in line if char.isspace() or visible(char)]
+            for line in text.splitlines()
+        ]
+    length, cells = min(LINE, max(map(len, lines))), []
     for line in lines:
-        cells += line + [" "] * (-len(line) % columns if line else columns)
-    return contact_sheet(glyphs.pick(cells), columns)
+        cells += line + [-1] * (-len(line) % length if line else length)
+    grid = np.reshape(cells, (-1, length))
+    return grid if order == "rows" else grid[::-1].T
+
+
+def set_text(glyphs: GlyphSet, grid: Grid) -> Image.Image:
+    cells = glyphs.ink[grid.ravel()]
+    cells[grid.ravel() < 0] = 0
+    return contact_sheet(cells, grid.shape[1])
 
 
 def captioned_rows(rows: Sequence[tuple[str, Ink]]) -> Image.Image:
@@ -46,4 +64,19 @@ def captioned_rows(rows: Sequence[tuple[str, Ink]]) -> Image.Image:
     for index, (caption, ink) in enumerate(rows):
         draw.text((size // 8, (index + 0.5) * size), caption, 80, font, anchor="lm")
         sheet.paste(contact_sheet(ink, len(ink)), (margin, index * size))
+    return sheet
+
+
+def captioned_cells(cells: Sequence[tuple[str, Ink]], columns: int = 8) -> Image.Image:
+    """Images of one shape in rows, each under its character's code point."""
+    height, width = cells[0][1].shape
+    gap, columns = max(16, height // 5), min(columns, len(cells))
+    font = ImageFont.truetype(SAMPLE_FONTS["kai"], gap * 0.7)
+    shape = columns * (width + gap), -(-len(cells) // columns) * (height + gap)
+    sheet = Image.new("L", shape, 255)
+    draw = ImageDraw.Draw(sheet)
+    for index, (char, ink) in enumerate(cells):
+        left, top = index % columns * (width + gap), index // columns * (height + gap) + gap
+        sheet.paste(to_picture(ink), (left, top))
+        draw.text((left + gap // 2, top), code_point(char), 110, font, anchor="ls")
     return sheet

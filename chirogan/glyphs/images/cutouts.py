@@ -1,0 +1,144 @@
+"""One character cut out of its ink: specks, rules and bits of its neighbours go; dots stay."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from chirogan.glyphs.images.ink import Coverage, find_ink, without_padding
+
+SIDE = 256  # at which an image is cleaned
+# Areas are in squares of the strokes' mean width.
+DUST = 0.1  # always goes
+SPECK = 0.6  # goes only among dust not much smaller, since a true dot can be this small
+DUSTY = 8  # grains
+PINHOLE = 0.08
+HAIR = 0.3  # of that width: a blot nowhere thicker is a scratch or a ruled line
+RULE = 0.65  # of that width, for a line from side to side of the image
+MAJOR = 0.12  # of all the ink: a blot this large belongs to the character wherever it lies
+NEAR = 0.3  # of the character's extent: how far off a lesser blot may lie
+
+_AROUND = np.ones((3, 3), bool)
+Mask = NDArray[np.bool_]
+
+
+class Cutout(NamedTuple):
+    image: Image.Image
+    """White ink on black."""
+    box: tuple[int, int, int, int]
+    """Around the ink."""
+    pixel: float
+    """The side of one of its pixels, in those of the picture that it came from."""
+    clipped: bool = False
+
+    @property
+    def extent(self) -> float:
+        left, top, right, bottom = self.box
+        return max(right - left, bottom - top) * self.pixel
+
+
+def cut_out(picture: Image.Image) -> Cutout | None:
+    """The character in a picture, or None if that is blank."""
+    picture = without_padding(picture)
+    found = _cut(picture)
+    if found and found.pixel > 1 and found.extent < 0.4 * max(picture.size):
+        # It is small in its frame, so a closer look finds more detail.
+        left, top, right, bottom = (edge * found.pixel for edge in found.box)
+        margin = found.extent / 2
+        closer = np.clip(
+            [left - margin, top - margin, right + margin, bottom + margin], 0, picture.size * 2
+        )
+        return _cut(picture.crop(tuple(closer))) or found
+    return found
+
+
+def _cut(picture: Image.Image) -> Cutout | None:
+    pixel = max(picture.size) / SIDE
+    width, height = (max(2, round(side / pixel)) for side in picture.size)
+    ink = find_ink(picture.resize((width, height)), widest=SIDE / 4)
+    solid = _without_rules(ink > 0.5)
+    if not solid.any():
+        return None
+    stroke = stroke_width(solid)
+    kept = _character(without_specks(solid, stroke), stroke)
+    if kept.sum() < 0.0003 * SIDE**2:
+        return None
+    holes, _ = ndimage.label(~kept)
+    pinholes = (np.bincount(holes.ravel()) < PINHOLE * stroke**2)[holes] & ~kept
+    found = cutout_of(np.maximum(ink, pinholes), kept | pinholes, pixel)
+    return found._replace(clipped=_is_cut(kept, stroke) and not _is_tight(kept))
+
+
+def cutout_of(ink: Coverage, kept: Mask, pixel: float) -> Cutout:
+    """The `kept` ink, with its soft edge."""
+    ((rows, columns),) = ndimage.find_objects(kept.astype(np.uint8))
+    image = Image.fromarray((255 * ink * ndimage.maximum_filter(kept, 3)).astype(np.uint8))
+    return Cutout(image, (columns.start, rows.start, columns.stop, rows.stop), pixel)
+
+
+def stroke_width(solid: Mask) -> float:
+    """Twice the area over the perimeter, of the larger blots that hold half of the ink."""
+    blots, _ = ndimage.label(solid, _AROUND)
+    areas = np.bincount(blots[solid])
+    large = (areas >= np.median(areas[blots[solid]]))[blots]
+    steps = sum(np.count_nonzero(np.diff(large, axis=a, prepend=0, append=0)) for a in (0, 1))
+    return float(2 * large.sum() / (steps / 1.15))  # a slanting edge has more steps than length
+
+
+def without_specks(solid: Mask, stroke: float) -> Mask:
+    blots, count = ndimage.label(solid, _AROUND)
+    core = ndimage.minimum_filter(solid, max(1, round(HAIR * stroke)))
+    areas, cores = (np.bincount(blots[each], minlength=count + 1) for each in (solid, core))
+    dusty = np.count_nonzero(areas[1:] < DUST * stroke**2) >= DUSTY
+    grains = areas[1:][areas[1:] < SPECK * stroke**2]
+    limit = min(SPECK * stroke**2, 4 * np.quantile(grains, 0.9)) if dusty else 0
+    return ((areas >= max(limit, DUST * stroke**2)) & (cores > 0))[blots]
+
+
+def _without_rules(solid: Mask) -> Mask:
+    """A cell's borders run from side to side, clear of the middle and thinner than the ink there.
+
+    So does the last stroke of 旦 in a tight crop, but the rest of it then touches the frame.
+    """
+    blots, _ = ndimage.label(solid, _AROUND)
+    middle = blots[tuple(slice(side // 4, -side // 4) for side in solid.shape)]
+    for number, box in enumerate(ndimage.find_objects(blots), 1):
+        spans = any(s.stop - s.start > 0.9 * side for s, side in zip(box, solid.shape, strict=True))
+        if spans and middle.any() and number not in middle:
+            inner = solid & np.isin(blots, np.unique(middle))
+            framed = inner[2:-2, 2:-2].sum() == inner.sum()
+            if framed and stroke_width(blots == number) < RULE * stroke_width(inner):
+                solid = solid & (blots != number)
+    return solid
+
+
+def _character(solid: Mask, stroke: float) -> Mask:
+    """The major blots, and all that lies near them and is not cut off by the frame."""
+    blots, count = ndimage.label(solid, _AROUND)
+    if not count:
+        return solid
+    areas = np.bincount(blots[solid])[1:]
+    boxes = np.array([[(s.start, s.stop) for s in each] for each in ndimage.find_objects(blots)])
+    kept = areas >= min(MAJOR * areas.sum(), areas.max())
+    eligible = np.ones(count, bool)
+    if not _is_tight(solid):
+        rim = np.concatenate([blots[0], blots[-1], blots[:, 0], blots[:, -1]])
+        eligible = np.bincount(rim, minlength=count + 1)[1:] < 0.7 * stroke
+    while True:
+        low, high = boxes[kept, :, 0].min(0), boxes[kept, :, 1].max(0)
+        gap = np.maximum(low - boxes[..., 1], boxes[..., 0] - high).max(1)
+        joining = ~kept & ((gap < 0) | (eligible & (gap < NEAR * (high - low).max())))
+        if not joining.any():
+            return np.append(False, kept)[blots]
+        kept |= joining
+
+
+def _is_cut(solid: Mask, stroke: float) -> bool:
+    return any(edge.sum() >= 0.7 * stroke for edge in (solid[0], solid[-1], *solid.T[[0, -1]]))
+
+
+def _is_tight(solid: Mask) -> bool:
+    """Whether the frame was fitted to the ink, which then touches two opposite sides."""
+    return any(each[:2].any() and each[-2:].any() for each in (solid, solid.T))

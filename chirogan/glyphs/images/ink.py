@@ -1,0 +1,72 @@
+"""Ink told from paper, whatever their colours and the light."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+Coverage = NDArray[np.float32]
+"""From 0 for paper to 1 for ink."""
+
+FAINTEST = 0.15  # the contrast below which there is no ink
+DEEPEST_SHADOW = 0.45  # of the brightest paper. What is darker over a wide area is a blot of ink
+_CELLS = 8  # of the map of the paper's brightness, across the widest stroke
+
+
+def without_padding(picture: Image.Image) -> Image.Image:
+    """The sheet alone, if it lies on a plain ground. A plain margin around the ink stays."""
+    small = picture.reduce(max(1, max(picture.size) // 256))
+    pixels = np.asarray(small, np.int16)
+    foreign = np.abs(pixels - pixels[0, 0]).max(2) > 6
+    rows, columns = (np.flatnonzero(foreign.mean(axis) > 0.2) for axis in (1, 0))
+    if min(len(rows), len(columns)) < 16 or not 0.4 < len(rows) / len(columns) < 2.5:
+        return picture
+    box = columns[0] + 2, rows[0] + 2, columns[-1] - 1, rows[-1] - 1
+    inside = np.s_[box[1] : box[3], box[0] : box[2]]
+    sheet = pixels[inside].mean(2)
+    plain = np.mean(np.abs(sheet - np.median(_rim(sheet))) < 90)
+    lies_on_ground = foreign[inside].size < 0.93 * foreign.size and (
+        foreign.sum() - foreign[inside].sum() < 3 * sum(foreign.shape) * 2
+    )
+    if lies_on_ground and _rim(foreign[inside]).mean() > 0.9 and 0.65 < plain < 0.995:
+        left, top, right, bottom = (int(edge) * picture.width // small.width for edge in box)
+        return picture.crop((left, top, right, bottom))
+    return picture
+
+
+def find_ink(picture: Image.Image, widest: float) -> Coverage:
+    """`widest` is the width in pixels that no stroke reaches."""
+    red, green, _ = picture.split()
+    grey = np.asarray(picture.convert("L"))
+    low, middle, high = np.quantile(grey[::2, ::2], [0.002, 0.5, 0.998])
+    # A tight crop can be mostly ink, or have ink all round it, but its corners are then paper.
+    corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
+    if max(middle, np.median(_rim(grey)), np.median(corners)) < (low + high) / 2:
+        red, green = (band.point(lambda value: 255 - value) for band in (green, red))
+    # Red grids and seals are as bright as white paper in the red band, and as dark as a rubbing
+    # in the green. The other band is for writing that is itself red.
+    (contrast, level), (with_red, red_level) = (_contrast(band, widest) for band in (red, green))
+    if level < red_level / 2:
+        contrast, level = with_red, red_level
+    if level < FAINTEST:
+        return np.zeros_like(contrast)
+    return np.clip(0.5 + 1.4 * (contrast / np.float32(level) - 0.5), 0, 1)
+
+
+def _contrast(band: Image.Image, widest: float) -> tuple[Coverage, float]:
+    """How much darker than the paper around it each pixel is, and how much the ink is."""
+    small = np.asarray(band.reduce(max(1, int(widest / _CELLS))), np.float32)
+    paper = ndimage.grey_closing(small, _CELLS + 1, mode="nearest")
+    paper = np.maximum(paper, max(1, DEEPEST_SHADOW * paper.max()))
+    light = np.asarray(Image.fromarray(paper).resize(band.size, Image.Resampling.BILINEAR))
+    contrast = 1 - np.asarray(band, np.float32) / light
+    floor = min(np.quantile(contrast[::2, ::2], 0.3), FAINTEST)  # the grain of the paper
+    # Specks are too small to survive the erosion, so they do not set the level of the ink.
+    peak = ndimage.minimum_filter(contrast, 2).max()
+    return contrast - floor, float(
+        np.quantile(contrast[contrast >= 0.6 * peak - 1e-6], 0.6) - floor
+    )
+
+
+def _rim(image: NDArray[np.generic]) -> NDArray[np.float64]:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]).astype(float)

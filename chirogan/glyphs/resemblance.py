@@ -1,0 +1,99 @@
+"""Whether a glyph looks like its label, by the directions of its edges.
+
+A glyph is doubted if another character of `kai` is plainly more like it than its label is. This
+finds 國 labelled 国 and a shifted list of labels, but not a missing dot.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from chirogan.glyphs.charsets import code_point
+from chirogan.glyphs.glyphset import GlyphSet, Ink, Note
+from chirogan.glyphs.sources import DEFAULT_SOURCE, open_source
+
+SIDE, CELLS = 48, 8
+REACH = 2.0  # of the square that is compared, in standard deviations of the ink
+RATIO = 1.5  # how many times further off than the nearest character a label may be
+DOUBTED = "doubted"
+
+Vectors = NDArray[np.float32]
+
+
+def describe(ink: Ink) -> Vectors:
+    """For each glyph, the length of edge in four directions in each cell of a grid over its ink."""
+    parts = [_describe(ink[start : start + 64]) for start in range(0, len(ink), 64)]
+    return np.concatenate(parts) if parts else np.empty((0, 4 * CELLS**2), np.float32)
+
+
+def _describe(ink: Ink) -> Vectors:
+    images = np.stack([_over_ink(glyph) for glyph in ink]).astype(np.float32)
+    dy, dx = np.gradient(images, axis=(1, 2))
+    along = np.stack([dx, dy, (dx + dy) * 0.7071, (dx - dy) * 0.7071], axis=1)
+    along *= along
+    edges = along * along / ((dx * dx + dy * dy + 1) ** 1.5)[:, None]  # length times cos⁴
+    offsets = (np.arange(CELLS)[:, None] + 0.5) - (np.arange(SIDE) + 0.5) * CELLS / SIDE
+    blur = np.exp(-np.minimum((offsets / 0.75) ** 2, 20)).astype(np.float32)
+    return _unit(np.sqrt(blur @ edges @ blur.T).reshape(len(ink), -1))
+
+
+def _over_ink(glyph: Ink) -> Ink:
+    places = np.arange(len(glyph)) + 0.5
+    shadows = np.stack([glyph.sum(0), glyph.sum(1)]) + 1e-3
+    shadows /= shadows.sum(1, keepdims=True)
+    mean = shadows @ places
+    half = REACH * np.sqrt(np.maximum(shadows @ places**2 - mean**2, 1))
+    half = np.maximum(half, half.max() / 2)  # so that 一 stays flat
+    corners = np.concatenate([mean - half, mean + half]).round()
+    square = Image.fromarray(glyph).crop(tuple(corners))
+    return np.asarray(square.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-9))
+
+
+@cache
+def _references() -> tuple[dict[str, int], Vectors, Vectors]:
+    glyphs = open_source(DEFAULT_SOURCE).glyphs(size=64)
+    vectors = describe(glyphs.ink)
+    mean = vectors.mean(0)
+    return {char: row for row, char in enumerate(glyphs.chars)}, mean, _unit(vectors - mean)
+
+
+def likeness(first: Ink, second: Ink) -> Vectors:
+    """For each pair, the cosine of their descriptions, each less its own mean."""
+    a, b = (_unit(each - each.mean(1, keepdims=True)) for each in map(describe, (first, second)))
+    return np.einsum("ij,ij->i", a, b)
+
+
+def doubt_labels(glyphs: GlyphSet) -> list[int]:
+    """Add a note on each glyph that does not resemble its label, and return their places."""
+    if not any(glyphs.labels):
+        return []
+    rows, mean, references = _references()
+    chars, doubted = list(rows), []
+    known = [place for place, char in enumerate(glyphs.chars) if char in rows]
+    for start in range(0, len(known), 512):
+        places = known[start : start + 512]
+        distances = 1.02 - _unit(describe(glyphs.ink[places]) - mean) @ references.T
+        for place, row in zip(places, distances, strict=True):
+            char, best = glyphs.chars[place], row.argmin()
+            if row[rows[char]] > RATIO * row[best]:
+                name = glyphs.files[place] if glyphs.files else code_point(char)
+                why = f"looks more like {chars[best]} than {char}, so training does not pair it"
+                glyphs.notes.append(Note(DOUBTED, name, why))
+                doubted.append(place)
+    return doubted
+
+
+def first_slip(ink: Ink, chars: str) -> int:
+    """Where glyphs and a text of another length stop agreeing as counted from the start."""
+    rows, mean, references = _references()
+    seen = _unit(describe(ink) - mean)
+    expected = np.array([references[rows[c]] if c in rows else 0 * mean for c in chars])
+    count = min(len(seen), len(expected))
+    gain = (seen[:count] * expected[:count]).sum(1) - (seen[-count:] * expected[-count:]).sum(1)
+    return int(np.append(0, gain.cumsum()).argmax())

@@ -1,0 +1,253 @@
+"""Images as people keep them give the glyphs of their clean forms."""
+
+import struct
+import zlib
+from functools import cache
+from pathlib import PurePath
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+
+from chirogan import ChiroganError, open_source
+from chirogan.cli import main
+from chirogan.glyphs.images.labels import label_in_name
+
+TEXT = "永心口小三鹰州国"
+SIDE = 256
+
+
+@cache
+def clean(style="brush", text=TEXT):
+    ink = open_source(style).glyphs(text, SIDE).ink
+    return [ImageOps.expand(Image.fromarray(255 - each), 20, 255) for each in ink]
+
+
+def read(folder, images, suffix=".png", **options):
+    folder.mkdir()
+    for number, image in enumerate(images):
+        image.save(folder / f"{number:04}{suffix}", **options)
+    glyphs = open_source(folder).glyphs()
+    assert not glyphs.notes
+    return glyphs.ink
+
+
+def iou(a, b):
+    a, b = a >= 128, b >= 128
+    return (a & b).sum((1, 2)) / (a | b).sum((1, 2))
+
+
+def tinted(image, ink=(30, 25, 20), paper=(225, 205, 160)):
+    return ImageOps.colorize(image, ink, paper)
+
+
+def lit(image):
+    y, x = np.mgrid[: image.height, : image.width] / image.width
+    return Image.fromarray((tinted(image) * (1 - 0.3 * x - 0.2 * y**2)[..., None]).astype(np.uint8))
+
+
+def speckled(image):
+    rng, pixels = np.random.default_rng(0), np.array(image)
+    for y, x in rng.integers(0, image.width - 2, (120, 2)):
+        pixels[y : y + 2, x : x + 2] = 255 - pixels[y, x]
+    return Image.fromarray(
+        (0.8 * pixels + rng.normal(25, 6, pixels.shape)).clip(0, 255).astype("u1")
+    )
+
+
+def marked(image, colour="red"):
+    """A practice grid and a seal, under the ink."""
+    paper, end = Image.new("RGB", image.size, "white"), image.width - 5
+    draw = ImageDraw.Draw(paper)
+    draw.rectangle((4, 4, end, end), outline=colour, width=4)
+    for line in ((4, 4, end, end), (4, end, end, 4), (4, end / 2, end, end / 2)):
+        draw.line(line, colour, 3)
+    draw.rectangle((end - 70, end - 70, end - 10, end - 10), outline=(205, 35, 40), width=14)
+    return Image.composite(paper, Image.new("RGB", image.size), image)
+
+
+def boxed(image):
+    image = image.copy()
+    ImageDraw.Draw(image).rectangle((3, 3, image.width - 4, image.height - 4), outline=0, width=3)
+    return image
+
+
+def on_nothing(image, colour):
+    ink = Image.new("RGBA", image.size, colour)
+    ink.putalpha(ImageOps.invert(image))
+    return ink
+
+
+FORMS = {
+    "palette": lambda image: tinted(image).quantize(16),
+    "one bit": lambda image: image.convert("1", dither=Image.Dither.NONE),
+    "16 bits": lambda image: Image.fromarray(np.asarray(image) * np.uint16(200) + np.uint16(3000)),
+    "dark on transparent": lambda image: on_nothing(image, "navy"),
+    "white on transparent": lambda image: on_nothing(image, "white"),
+    "sheet on transparent": lambda image: ImageOps.expand(tinted(image).convert("RGBA"), 40, 0),
+    "inverted": ImageOps.invert,
+    "rubbing": lambda image: tinted(image, (235, 190, 110), (25, 20, 50)),
+    "rubbing on white": lambda image: ImageOps.expand(ImageOps.invert(image), 40, 255),
+    "sheet on black": lambda image: ImageOps.expand(image, (0, 50), 0),
+    "faint": lambda image: tinted(image, (160, 160, 160), (240, 240, 240)),
+    "red ink": lambda image: tinted(image, (220, 40, 30), "white"),
+    "unevenly lit": lit,
+    "speckled": speckled,
+    "red grid and seal": marked,
+    "black cell": boxed,
+    "off-centre": lambda image: ImageOps.expand(image, (700, 30, 90, 400), 255),
+    "tight": lambda image: image.crop(ImageOps.invert(image).getbbox()),
+    "large": lambda image: image.resize((1800, 1800)),
+    "small": lambda image: image.resize((111, 111)),
+}
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clean")
+    return {style: read(folder / style, clean(style)) for style in ("brush", "song")}
+
+
+@pytest.mark.parametrize("style", ["brush", "song"])
+def test_a_clean_scan_is_the_fonts_glyph_and_a_small_one_stays_small(expected, style):
+    font = open_source(style).glyphs(TEXT).ink
+    ratios = expected[style].sum((1, 2)) / font.sum((1, 2))
+    assert ratios == pytest.approx(np.median(ratios), rel=0.06)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(("style", "least"), [("brush", 0.9), ("song", 0.8)])
+def test_each_form_gives_the_clean_glyph(tmp_path, expected, form, style, least):
+    ink = read(tmp_path / "in", map(FORMS[form], clean(style)), ".tif")
+    assert iou(ink, expected[style]).min() > least
+
+
+@pytest.mark.parametrize("suffix", [".JPG", ".heic", ".webp", ".tiff", ".gif", ".BMP", ".png"])
+def test_each_format_is_read_upright(tmp_path, expected, suffix):
+    images, options = clean(), {}
+    if suffix not in (".gif", ".BMP"):
+        images = [image.transpose(Image.Transpose.ROTATE_90) for image in images]
+        exif = Image.Exif()
+        exif[0x0112] = 6
+        options["exif"] = exif.tobytes()
+    assert iou(read(tmp_path / "in", images, suffix, **options), expected["brush"]).min() > 0.9
+
+
+def test_images_of_many_sizes_share_their_framing(tmp_path, expected):
+    images = [each.resize((150 + 130 * n,) * 2) for n, each in enumerate(clean())]
+    assert iou(read(tmp_path / "in", images), expected["brush"]).min() > 0.9
+
+
+@pytest.mark.parametrize("style", ["kai", "song", "round", "brush"])
+def test_cleaning_keeps_every_dot_and_stroke(tmp_path, style):
+    text = "一丶二川八小心主犬冰点鼠雨旦刁门"
+    for number, image in enumerate(clean(style, text)):
+        for crop in (image, FORMS["tight"](image)):
+            crop.save(tmp_path / "one.png")
+            (ink,) = open_source(tmp_path / "one.png").glyphs().ink
+            boxes = [Image.fromarray(ink), ImageOps.invert(image)]
+            boxes = [each.crop(each.point(lambda v: v >= 128).getbbox()) for each in boxes]
+            a, b = (np.asarray(ImageOps.pad(each, (240, 240)).reduce(20), float) for each in boxes)
+            assert np.abs(a - b).max() < 90, text[number]
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        *((name, "永") for name in ("永.png", "永_2.png", "永 (3).JPG", "永2.png", "a/永/1.png")),
+        *((name, "永") for name in ("U+6C38.png", "uni6c38_2.png", "u6C38.png", "和/永.png")),
+        ("U+20000.png", "𠀀"),
+        *((name, "") for name in ("0001.png", "4096.png", "6C38.png", "u0001.png", "1.png")),
+        *(
+            (name, "")
+            for name in ("永和.png", "a.png", "U+D800.png", "U+FFFFFF.png", "IMG_4E00.jpg")
+        ),
+    ],
+)
+def test_labels_in_names(name, label):
+    assert label_in_name(PurePath(name)) == label
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "\ufefffilename,character\r\nsub/Scan.PNG,永\r\n",
+        "filename;character\r\nsub\\scan.png;永\r\n;\r\n",
+        "Character\tnote\tFilename\n永\ufe00\tgood\tScan.PNG",
+        'My glyphs,\n\n"filename","character"\n ./sub/Scan , 永\n',
+    ],
+)
+def test_labels_as_a_spreadsheet_saves_them(tmp_path, table):
+    (tmp_path / "sub").mkdir()
+    clean()[0].save(tmp_path / "sub/Scan.PNG")
+    (tmp_path / "labels.csv").write_bytes(table.encode())
+    glyphs = open_source(tmp_path).glyphs()
+    assert (glyphs.labels, glyphs.notes) == (["永"], [])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [(b"a.png,x\n", "needs a header"), ("filename,character\na.png,永".encode("gbk"), "UTF-8")],
+)
+def test_a_table_that_cannot_be_read_is_named(tmp_path, table, message):
+    clean()[0].save(tmp_path / "a.png")
+    (tmp_path / "labels.csv").write_bytes(table)
+    with pytest.raises(ChiroganError, match=f"labels.csv: .*{message}"):
+        open_source(tmp_path)
+
+
+def giant_png(side):
+    def chunk(data):
+        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+
+    header = chunk(b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT")
+
+
+def test_a_real_folder_loses_nothing_and_reports_all_that_is_wrong(tmp_path):
+    folder, out = tmp_path / "我的字", tmp_path / "out"
+    images = dict(zip("永和九國年", clean("kai", "永和九國年"), strict=True))
+    (folder / "和").mkdir(parents=True)
+    names = "永.png", "永.JPG", "和/1.webp", "=0001.png", "sheet.png", "国.png", "twice.png"
+    for name, char in zip(names, "永永和九九國九", strict=True):
+        images[char].save(folder / name)
+    images["年"].crop((0, 0, 200, 296)).save(folder / "cut.png")
+    lit(Image.new("L", (90, 90), 255)).save(folder / "empty.jpg")
+    for name in (".DS_Store", "._永.png", "Thumbs.db", "notes.doc", "text.png"):
+        (folder / name).write_text("no image")
+    (folder / "half.png").write_bytes((folder / "永.png").read_bytes()[:900])
+    (folder / "vast.png").write_bytes(giant_png(10_000))
+    (folder / "vaster.png").write_bytes(giant_png(50_000))
+    table = "filename,character\nlost.png,永\nsheet.png,九九\ntwice.png,九\ntwice.png,力\n"
+    (folder / "labels.csv").write_text(table, "utf-8")
+
+    main(["glyphs", str(folder), "--out", str(out)])
+    lines = (out / "report.txt").read_text("utf-8").splitlines()[1:]
+    assert [tuple(line.split(": ")[:2]) for line in lines] == [
+        *(("bad label", f"labels.csv, line {line}") for line in (2, 3, 5)),
+        ("blank", "empty.jpg"),
+        ("clipped", "cut.png"),
+        ("doubted", "国.png"),
+        ("skipped", "notes.doc"),
+        *(("unreadable", name) for name in ("half.png", "text.png", "vast.png", "vaster.png")),
+    ]
+    assert "like 國 than 国" in lines[5] and all("85 million" in line for line in lines[-2:])
+    assert "\n'=0001.png,\n" in (out / "labels.csv").read_text("utf-8")
+
+    first, again = (open_source(each).glyphs() for each in (folder, out))
+    assert not again.notes
+    assert dict(zip(again.files, again.labels, strict=True)) == {
+        **dict.fromkeys(["=0001.png", "cut.png", "sheet~2.png", "twice.png"], ""),
+        **{"国.png": "国", "永.png": "永", "永~2.png": "永", "和/1.png": "和"},
+    }
+    assert sorted(map(bytes, first.ink)) == sorted(map(bytes, again.ink))
+    picked = open_source(folder).glyphs("和永和八")
+    assert (picked.chars, picked.missing) == ("和永", "八")
+    np.testing.assert_array_equal(picked.ink, first.ink[[first.chars.index(c) for c in "和永"]])
+
+
+def test_one_unlabelled_photo_is_translated(tmp_path):
+    lit(clean()[0]).save(tmp_path / "photo.jpg")
+    main(["translate", str(tmp_path / "photo.jpg"), "--style=round", f"--out={tmp_path}/a.png"])
+    made = 255 - np.asarray(Image.open(tmp_path / "a.png"))[None]
+    assert iou(made, open_source("round").glyphs("永").ink) > 0.5
