@@ -1,55 +1,25 @@
 """From a model to a font file: source glyph, translation, outline, font."""
 
-import heapq
 import os
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from chirogan.errors import ChiroganError, ModelError, SourceError
-from chirogan.files import replacing, write_bytes
 from chirogan.glyphs import resemblance
 from chirogan.glyphs.charsets import is_hanzi, punctuation, visible
 from chirogan.glyphs.fonts import SAMPLE_FONTS, Font
-from chirogan.glyphs.glyphset import GlyphSet, Ink, Source
-from chirogan.glyphs.sheets import captioned_cells
+from chirogan.glyphs.glyphset import Ink, Source
 from chirogan.glyphs.sources import DEFAULT_SOURCE, SourceLike, open_source
-from chirogan.metrics.flaws import count_specks
 from chirogan.model import Model
 from chirogan.outlines import sfnt
 from chirogan.outlines.completing import CompletedFont
 from chirogan.outlines.tracing import trace
 from chirogan.outlines.truetype import NewFont
+from chirogan.proofs import FontReport, Proofs
 
 CHUNK = 512
-PROOFS = 120
-SPECK_DOUBT = 0.1  # what a speck adds to a glyph's doubt, which is otherwise 1 less a cosine
 LONGEST_NAME = 31  # that Windows shows
-
-
-@dataclass
-class FontReport:
-    """The characters of a font that was written, by where each came from."""
-
-    made: str = ""
-    written: str = ""
-    """The user's own."""
-    borrowed: str = ""
-    """Punctuation, letters and digits, taken from a source font."""
-    missing: str = ""
-    """Asked for, but not in the font."""
-    doubts: dict[str, float] = field(default_factory=dict, repr=False)
-    """For each glyph that was made, how unlike its source it is."""
-
-    def summary(self) -> str:
-        kinds = ("made", "written", "borrowed", "missing")
-        counts = ", ".join(f"{len(chars)} {k}" for k in kinds if (chars := getattr(self, k)))
-        return counts + f" ({self.missing[:12]}{'…' * (len(self.missing) > 12)})" * bool(
-            self.missing
-        )
 
 
 def make_font(
@@ -70,7 +40,7 @@ def make_font(
         out: A `.ttf`, `.woff` or `.woff2` file; `.otf` in place of `.ttf` to complete a CFF font.
         sources: Where each character's shape comes from: the first that has it.
         text: The characters. The default is all the sources' hanzi and all that the style has.
-        written: The user's own glyphs, which go in as they are wherever there is one.
+        written: The user's own glyphs, which go in as they are unless their label is doubted.
         complete: A font to add the missing hanzi to, in place of making a new one.
         name: A new font's family name. The default is the stem of `out`.
         force: Complete a font although the style was not trained on it.
@@ -91,29 +61,30 @@ def make_font(
         font = NewFont(_family(path, name), size)
     else:
         font = _completing(model, style, base, name, force)
-        wanted = _without(wanted, "".join(drawn.chars for drawn in _chunks(base, wanted, size)))
+        wanted = _without(wanted, "".join(base.glyphs(each, size).chars for each in _parts(wanted)))
     suffixes = (getattr(font, "suffix", ".ttf"), ".woff", ".woff2")
     if path.suffix.lower() not in suffixes:
         raise ChiroganError(f"{path}: this font's name has to end in one of {', '.join(suffixes)}")
     sfnt.require_room(len(wanted) + 1)
 
-    report, used = FontReport(), []
-    proofs: list[tuple[float, str, Ink]] = []
-    remaining = "".join(filter(is_hanzi, wanted))
-    for source in filter(None, (own, *opened)):
-        for drawn in _chunks(source, remaining, size):
-            ink = drawn.ink
-            if source is not own:
-                ink = model.translate_images(ink, style=style, source_style=source.name)
-                proofs = heapq.nlargest(PROOFS, [*proofs, *_doubts(drawn, ink, report)])
-            for char, outline in zip(drawn.chars, trace(ink), strict=True):
-                if outline:
-                    font.add(char, outline)
-                    report.made += char * (source is not own)
-                    report.written += char * (source is own)
-                    used.append(source)
-        remaining = _without(remaining, report.made + report.written)
-    if not used:
+    report, proofs, used = FontReport(), Proofs(), []
+    hanzi = "".join(filter(is_hanzi, wanted))
+    for part in _parts(hanzi) if own else ():
+        assert own
+        drawn = own.glyphs(part, size, every=True)
+        doubted = set(resemblance.doubt_labels(drawn))
+        first = {c: n for n, c in reversed(list(enumerate(drawn.chars))) if n not in doubted}
+        report.written += _add(font, "".join(first), drawn.ink[list(first.values())])
+        report.doubted += _without("".join(dict.fromkeys(drawn.chars)), "".join(first))
+        used += [own] * len(first)
+    for source in opened:
+        for part in _parts(_without(hanzi, report.written + report.made)):
+            drawn = source.glyphs(part, size)
+            ink = model.translate_images(drawn.ink, style=style, source_style=source.name)
+            report.made += _add(font, drawn.chars, ink)
+            proofs.add(drawn, ink)
+            used += [source] * len(drawn)
+    if not report.made + report.written:
         cause = "it lacks none that the sources have" if base else "the sources have none asked for"
         raise SourceError(f"{base.name if base else path}: no hanzi to add, since {cause}")
 
@@ -129,12 +100,8 @@ def make_font(
     used += [open_source(style)] if style in SAMPLE_FONTS else []
     sfnt.add_notices(tables, (each for each in dict.fromkeys(used) if isinstance(each, Font)))
     sfnt.save(tables, path)
-    _write_proofs(path, proofs, report)
+    proofs.write(path, report)
     return report
-
-
-def proof_files(font: Path) -> tuple[Path, Path]:
-    return font.with_name(f"{font.name}.proof.png"), font.with_name(f"{font.name}.report.txt")
 
 
 def _require_no_input(path: Path, inputs: list[Source | None]) -> None:
@@ -168,29 +135,18 @@ def _completing(
     return font
 
 
-def _chunks(source: Source, text: str, size: int) -> Iterator[GlyphSet]:
-    return (source.glyphs(text[at : at + CHUNK], size) for at in range(0, len(text), CHUNK))
+def _add(font: NewFont | CompletedFont, chars: str, ink: Ink) -> str:
+    """Return the characters that had ink."""
+    outlines = {char: each for char, each in zip(chars, trace(ink), strict=True) if each}
+    for char, outline in outlines.items():
+        font.add(char, outline)
+    return "".join(outlines)
+
+
+def _parts(text: str) -> Iterator[str]:
+    return (text[start : start + CHUNK] for start in range(0, len(text), CHUNK))
 
 
 def _without(text: str, chars: str) -> str:
     gone = set(chars)
     return "".join(char for char in text if char not in gone)
-
-
-def _doubts(source: GlyphSet, ink: Ink, report: FontReport) -> list[tuple[float, str, Ink]]:
-    doubts = 1 - resemblance.likeness(source.ink, ink) + SPECK_DOUBT * count_specks(ink).clip(0, 3)
-    report.doubts |= dict(zip(source.chars, doubts.tolist(), strict=True))
-    return [
-        (report.doubts[char], char, np.hstack(pair))
-        for char, *pair in zip(source.chars, source.ink, ink, strict=True)
-    ]
-
-
-def _write_proofs(path: Path, proofs: list[tuple[float, str, Ink]], report: FontReport) -> None:
-    sheet, text = proof_files(path)
-    if proofs:
-        with replacing(sheet) as file:
-            captioned_cells([(char, pair) for _, char, pair in proofs]).save(file, "PNG")
-    ranked = "".join(sorted(report.doubts, key=report.doubts.__getitem__, reverse=True))
-    lines = [report.summary(), f"missing: {report.missing}", f"made, most doubtful first: {ranked}"]
-    write_bytes(text, "\n".join([*lines, ""]).encode())

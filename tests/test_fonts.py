@@ -85,15 +85,15 @@ def test_a_new_font_draws_the_models_glyphs_and_can_set_a_text(model, tmp_path, 
 
 
 def test_sources_are_tried_in_order_and_written_glyphs_go_in_as_they_are(model, tmp_path):
-    shapes = chirogan.open_source("round").glyphs("山口中").ink
+    shapes = chirogan.open_source("round").glyphs("山口九年").ink
     write_folder(GlyphSet("𠀀永", shapes[:2]), tmp_path / "first")
-    write_folder(GlyphSet("九", shapes[2:]), tmp_path / "own")
+    write_folder(GlyphSet("九和", shapes[2:]), tmp_path / "own")
     box_font({"A": (0, 0, 500, 500)}, truetype=False).save(tmp_path / "latin.otf")
     out, sources = tmp_path / "a.ttf", [tmp_path / "first", tmp_path / "latin.otf", "song"]
     report = chirogan.make_font(
         model, out, style="kai", sources=sources, text="和永𠀀九", written=tmp_path / "own"
     )
-    assert (report.made, report.written, report.missing) == ("永𠀀和", "九", "")
+    assert (report.made, report.written, report.doubted) == ("永𠀀和", "九", "和")
     from_images = model.translate_images(shapes[:2], style="kai")
     expected = [*from_images, shapes[2], *model.translate("和", style="kai", source="song").ink]
     assert iou(drawn(out, "𠀀永九和"), np.stack(expected)).min() > 0.95

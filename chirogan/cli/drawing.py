@@ -63,12 +63,12 @@ def translate(arguments: Namespace) -> None:
 
 
 def font(arguments: Namespace) -> None:
-    from chirogan.typeface import make_font, proof_files
+    from chirogan.proofs import sheet_file
 
     text = arguments.text
     if arguments.charset:
         text = read_charset(arguments.charset) + (text or "")
-    report = make_font(
+    report = chirogan.make_font(
         chirogan.load(arguments.model, device="auto"),
         arguments.out,
         style=arguments.style,
@@ -81,7 +81,7 @@ def font(arguments: Namespace) -> None:
     )
     print(f"{arguments.out}: {report.summary()}")
     if report.made:
-        print(f"The most doubtful glyphs are in {proof_files(arguments.out)[0]}")
+        print(f"The most doubtful glyphs are in {sheet_file(arguments.out)}")
 
 
 def _check_out(arguments: Namespace) -> None:

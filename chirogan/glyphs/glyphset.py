@@ -77,11 +77,8 @@ class GlyphSet:
         return ink
 
     def summary(self) -> str:
-        """The counts in one line, with the first few characters of each kind."""
-        parts = [f"{len(self)} glyph{'s' * (len(self) != 1)}"]
-        for kind, chars in self._problems().items():
-            if chars:
-                parts.append(f"{len(chars)} {kind} ({chars[:12]}{'…' * (len(chars) > 12)})")
+        """The counts in one line."""
+        parts = [f"{len(self)} glyph{'s' * (len(self) != 1)}", *counted(self._problems())]
         counts = Counter({"unlabelled": self.labels.count("")})
         counts.update(note.kind for note in self.notes)
         return ", ".join([*parts, *(f"{n} {kind}" for kind, n in counts.items() if n)])
@@ -96,6 +93,11 @@ class GlyphSet:
 
     def _problems(self) -> dict[str, str]:
         return {"missing": self.missing, "blank": self.blank, "clipped": self.clipped}
+
+
+def counted(kinds: dict[str, str]) -> list[str]:
+    """For each kind that has any characters, their count and the first few."""
+    return [f"{len(c)} {kind} ({c[:12]}{'…' * (len(c) > 12)})" for kind, c in kinds.items() if c]
 
 
 class Source(ABC):

@@ -36,8 +36,9 @@ def label_in_name(path: PurePath) -> str:
 def read_labels(path: Path, files: Sequence[Path]) -> tuple[dict[Path, str], list[Note]]:
     """The labels that one table gives to `files`, and its lines that cannot be followed."""
     named: dict[str, set[Path]] = defaultdict(set)
+    folder = path.parent.parts
     for file in files:
-        if file.is_relative_to(path.parent):
+        if file.parts[: len(folder)] == folder:
             relative = file.relative_to(path.parent)
             for name in (relative.as_posix(), relative.with_suffix("").as_posix(), file.name):
                 named[_folded(name)].add(file)

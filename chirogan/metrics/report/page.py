@@ -9,6 +9,7 @@ import jinja2
 import numpy as np
 from PIL import Image
 
+from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.glyphset import Ink
 from chirogan.glyphs.sheets import captioned_rows, contact_sheet
 from chirogan.metrics.exam import Exam
@@ -59,7 +60,7 @@ class Page:
         for _, _, direction, char, remarks in sorted(ranked)[:WORST]:
             source, truth = (self._exam.sets[style] for style in direction)
             ink = np.concatenate([s.pick(char) for s in (source, scores.drawn[direction], truth)])
-            caption = ", ".join([f"{char} {'→'.join(direction)}", *remarks])
+            caption = ", ".join([f"{char * is_label(char)} {'→'.join(direction)}", *remarks])
             figures.append(Figure(caption, _inline(contact_sheet(ink))))
         self._worst.append((name, figures))
 

@@ -1,0 +1,77 @@
+"""A whole font and a completed one: time, memory, the sanitizer, and what FreeType draws of them.
+
+    python benchmarks/fonts.py FOLDER [--complete FONT --style NAME --model MODEL]
+
+FONT is cut down to every other hanzi of GB2312 and completed. Only its test characters are scored,
+since a model may have been trained on the other removed ones. The fonts are left in FOLDER.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import ots
+from commands import run
+from fontTools import subset
+from PIL import Image, ImageDraw, ImageFont
+
+import chirogan
+from chirogan.glyphs.charsets import gb2312, split_of
+from chirogan.glyphs.glyphset import Ink
+
+TEST = "".join(char for char in gb2312() if split_of(char) == "test")
+FINE = 4  # times the size at which a font is drawn, so that hinting moves nothing
+
+
+def drawn(path: Path, text: str) -> Ink:
+    """As a new font lies on the canvas: an em of 116 px, with 12% of it below the baseline."""
+    font, images = ImageFont.truetype(path, 116 * FINE), []
+    for char in text:
+        image = Image.new("L", (128 * FINE,) * 2)
+        ImageDraw.Draw(image).text((6 * FINE, 108.08 * FINE), char, 255, font, anchor="ls")
+        images.append(np.asarray(image.reduce(FINE)))
+    return np.stack(images)
+
+
+def make(out: Path, *arguments: str) -> None:
+    command = ["-m", "chirogan", "font", "--charset=gb2312", f"--out={out}", *arguments]
+    seconds, megabytes = run(command)
+    verdict = "fails" if ots.sanitize(str(out)).returncode else "passes"
+    size = out.stat().st_size / 1e6
+    print(
+        f"{out.name}: {seconds:.0f} s, {megabytes:.0f} MB; {size:.1f} MB; {verdict} the sanitizer"
+    )
+
+
+def compare(label: str, made: Ink, truth: Ink) -> None:
+    a, b = made >= 128, truth >= 128
+    iou = (a & b).sum((1, 2)) / (a | b).sum((1, 2))
+    print(f"  {label}, {len(iou)} glyphs: IoU {iou.mean():.3f}, ink {a.sum() / b.sum():.1%}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--complete", type=Path)
+    parser.add_argument("--style", default="brush")
+    parser.add_argument("--model", type=Path)
+    arguments = parser.parse_args()
+    folder, style = arguments.folder.resolve(), arguments.style
+    options = [
+        f"--style={style}",
+        *([f"--model={arguments.model.resolve()}"] if arguments.model else []),
+    ]
+    make(folder / "whole.ttf", *options)
+    bitmaps = chirogan.load(arguments.model).translate(TEST, style=style).ink
+    compare("against the model's bitmaps", drawn(folder / "whole.ttf", TEST), bitmaps)
+
+    if original := arguments.complete:
+        half, whole = (folder / f"{name}{original.suffix}" for name in ("half", "completed"))
+        subset.main([str(original), f"--text={gb2312()[::2]}", f"--output-file={half}"])
+        make(whole, *options, f"--complete={half}", "--force")
+        removed = "".join(char for char in gb2312()[1::2] if char in TEST)
+        compare("against the removed glyphs", drawn(whole, removed), drawn(original, removed))
+
+
+if __name__ == "__main__":
+    main()

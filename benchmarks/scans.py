@@ -1,0 +1,96 @@
+"""Folders of scans: how legible they are once cleaned, and what models make of their styles.
+
+    python benchmarks/scans.py read FOLDER ...
+    python benchmarks/scans.py scale FOLDER
+    python benchmarks/scans.py write RUN ... [--sheet sheet.png]
+
+`write` draws GB2312's test characters that no folder shows, from `kai`. The judges learn from the
+first run's data, which needs labels.
+"""
+
+import argparse
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from commands import run
+
+import chirogan
+from chirogan.configs import load_config
+from chirogan.glyphs.charsets import gb2312, split_of
+from chirogan.glyphs.images.source import Images
+from chirogan.glyphs.sheets import captioned_rows
+from chirogan.lightning_modules.evaluation import open_exam
+from chirogan.metrics.exam import Exam
+from chirogan.metrics.ocr import Reader
+from chirogan.metrics.scores import Scores
+
+
+def read(folders: list[Path]) -> None:
+    reader = Reader()
+    for folder in folders:
+        glyphs = chirogan.open_source(folder).glyphs()
+        labels = torch.tensor(list(map(ord, glyphs.chars)))
+        known = torch.isin(labels, reader.known)
+        right = reader.read(torch.from_numpy(glyphs.ink)[known]) == labels[known]
+        print(f"{folder.name}: {glyphs.summary()}; {right.float().mean():.1%} of {len(right)} read")
+
+
+def scale(folders: list[Path]) -> None:
+    for count in (1000, 10_000):
+        with tempfile.TemporaryDirectory() as folder:
+            for number, file in enumerate(islice(cycle(Images(folders[0]).files), count)):
+                Path(folder, f"{number}{file.suffix}").symlink_to(file.resolve())
+            seconds, megabytes = run(["-m", "chirogan", "glyphs", folder, "--out=seen"])
+        print(f"{count} scans: {seconds:.1f} s, {megabytes:.0f} MB")
+
+
+def show(label: str, scores: Scores) -> None:
+    for direction in scores.directions:
+        group = scores.over([direction])
+        cells = [
+            f"{name} {each['value']:.1%} of {each['glyphs']}"
+            for name, each in group.items()
+            if name in ("ser", "cer", "ocr_error", "specks") and "value" in each
+        ]
+        print(f"{label}, {direction[1]}: {', '.join(cells) or 'none held out'}")
+
+
+def write(runs: list[Path], sheet: Path | None) -> None:
+    config = load_config(str(runs[0] / "config.yaml"), "judges.glyphs=1000", "judges.pairs=2000")
+    real = open_exam(config, "test", torch.device("cpu"))
+    assert real.judges and real.reader
+    hands = [style for style in real.styles if style != "kai"]
+    directions = [("kai", style) for style in hands]
+    show("real", real.score(real.truth, directions))
+
+    wrote = "".join(chirogan.open_source(config.data.styles[style]).chars() for style in hands)
+    text = "".join(char for char in gb2312() if split_of(char) == "test" and char not in wrote)
+    kai = chirogan.open_source("kai")
+    sets = {style: kai.glyphs(text * (style == "kai")) for style in real.styles}
+    exam = Exam(sets, real.judges, real.reader, thorough=True)
+    show("kai itself", exam.score(exam.copying, directions[:1]))
+    rows = {style: [(f"{style}: real", real.sets[style].ink[:12])] for style in hands}
+    for path in runs:
+        scores = exam.score(exam.by(chirogan.load(path)), directions)
+        show(path.name, scores)
+        for (_, style), glyphs in scores.drawn.items():
+            rows[style].append((path.name, glyphs.ink[:12]))
+    if sheet:
+        captioned_rows([row for each in rows.values() for row in each if np.any(row[1])]).save(
+            sheet
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=["read", "scale", "write"])
+    parser.add_argument("paths", nargs="+", type=Path)
+    parser.add_argument("--sheet", type=Path)
+    arguments = parser.parse_args()
+    if arguments.job == "write":
+        write(arguments.paths, arguments.sheet)
+    else:
+        (read if arguments.job == "read" else scale)(arguments.paths)
