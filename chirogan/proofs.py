@@ -40,6 +40,10 @@ def sheet_file(font: Path) -> Path:
     return font.with_name(f"{font.name}.proof.png")
 
 
+def report_file(font: Path) -> Path:
+    return font.with_name(f"{font.name}.report.txt")
+
+
 class Proofs:
     def __init__(self) -> None:
         self._doubts: dict[str, float] = {}
@@ -65,4 +69,4 @@ class Proofs:
             report.summary(),
             *(f"{title}: {chars}" for title, chars in lists.items() if chars),
         ]
-        write_bytes(font.with_name(f"{font.name}.report.txt"), "\n".join([*lines, ""]).encode())
+        write_bytes(report_file(font), "\n".join([*lines, ""]).encode())

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from chirogan.errors import ChiroganError, ModelError, SourceError
@@ -16,7 +16,7 @@ from chirogan.outlines import sfnt
 from chirogan.outlines.completing import CompletedFont
 from chirogan.outlines.tracing import trace
 from chirogan.outlines.truetype import NewFont
-from chirogan.proofs import FontReport, Proofs
+from chirogan.proofs import FontReport, Proofs, report_file
 
 CHUNK = 512
 LONGEST_NAME = 31  # that Windows shows
@@ -27,7 +27,7 @@ def make_font(
     out: str | os.PathLike[str],
     *,
     style: str,
-    sources: Sequence[SourceLike] = (DEFAULT_SOURCE,),
+    sources: SourceLike | list[SourceLike] = DEFAULT_SOURCE,
     text: str | None = None,
     written: SourceLike | None = None,
     complete: SourceLike | None = None,
@@ -47,10 +47,12 @@ def make_font(
     """
     model.style_index(style)
     path, size = Path(out).expanduser(), model.settings.size
-    opened = [open_source(source) for source in sources]
+    opened = [
+        open_source(source) for source in (sources if isinstance(sources, list) else [sources])
+    ]
     own = None if written is None else open_source(written)
     base = None if complete is None else open_source(complete)
-    _require_no_input(path, [*opened, own, base])
+    _require_replaceable(path, [*opened, own, base])
     if text is None:
         known = [source.chars() for source in (*opened, own) if source]
         text = "".join(filter(is_hanzi, "".join([*known, model.settings.trained_chars[style]])))
@@ -67,16 +69,13 @@ def make_font(
         raise ChiroganError(f"{path}: this font's name has to end in one of {', '.join(suffixes)}")
     sfnt.require_room(len(wanted) + 1)
 
-    report, proofs, used = FontReport(), Proofs(), []
+    report, proofs, used = FontReport(), Proofs(), [own]
     hanzi = "".join(filter(is_hanzi, wanted))
-    for part in _parts(hanzi) if own else ():
-        assert own
-        drawn = own.glyphs(part, size, every=True)
+    for drawn in (own.glyphs(part, size, every=True) for part in _parts(hanzi) if own):
         doubted = set(resemblance.doubt_labels(drawn))
         first = {c: n for n, c in reversed(list(enumerate(drawn.chars))) if n not in doubted}
         report.written += _add(font, "".join(first), drawn.ink[list(first.values())])
         report.doubted += _without("".join(dict.fromkeys(drawn.chars)), "".join(first))
-        used += [own] * len(first)
     for source in opened:
         for part in _parts(_without(hanzi, report.written + report.made)):
             drawn = source.glyphs(part, size)
@@ -104,10 +103,12 @@ def make_font(
     return report
 
 
-def _require_no_input(path: Path, inputs: list[Source | None]) -> None:
+def _require_replaceable(path: Path, inputs: list[Source | None]) -> None:
     for source in inputs:
         if isinstance(source, Font) and path.exists() and path.samefile(source.path):
             raise ChiroganError(f"{path}: is one of the inputs; name a new file")
+    if path.exists() and not report_file(path).exists():
+        raise ChiroganError(f"{path}: exists, and chirogan did not write it; name a new file")
 
 
 def _family(path: Path, name: str | None) -> str:

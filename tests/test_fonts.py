@@ -160,7 +160,7 @@ def test_completing_replaces_a_blank_glyph_and_goes_beyond_the_bmp(model, tmp_pa
     write_folder(
         GlyphSet("空𠀀一", chirogan.open_source("kai").glyphs("空山一").ink), tmp_path / "in"
     )
-    options = {"sources": [tmp_path / "in"], "text": "空𠀀一", "complete": base, "force": True}
+    options = {"sources": tmp_path / "in", "text": "空𠀀一", "complete": base, "force": True}
     assert chirogan.make_font(model, out, style="song", **options).made == "空𠀀"
     assert chirogan.open_source(out).glyphs().chars == "一二口空𠀀"
 
@@ -180,6 +180,7 @@ def test_completing_needs_a_style_that_was_trained_on_the_font(halves, smoke, tm
         ("--text=永 --out=a.otf", "has to end in one of .ttf"),
         ("--text=龘 --out=a.ttf", "no hanzi to add"),
         ("--text=永 --name= --out=a.ttf", "1 to 31 characters"),
+        ("--text=永 --out=brush.ttf", "chirogan did not write it"),
         ("brush.ttf --out=brush.ttf", "is one of the inputs"),
         ("--complete=brush.ttf --force --out=./brush.ttf", "is one of the inputs"),
         ("--complete=song.otf --force --text=永 --out=a.ttf", "has to end in one of .otf"),

@@ -58,10 +58,14 @@ def test_a_page_is_cut_and_labelled(tmp_path, order, style, rules, skew, cell):
 
 
 @pytest.mark.parametrize("order", ["rows", "columns"])
-@pytest.mark.parametrize("rules", [None, "black"])
-def test_a_single_line_is_cut(tmp_path, order, rules):
-    page = write_page(tmp_path / "page.jpg", order, rules=rules, lines=["明月三千里"])
-    assert cut(page, order, "明月三千里", tmp_path / "out").chars == "明月三千里"
+@pytest.mark.parametrize(
+    ("rules", "text"), [(None, "明月三千里"), ("black", "明月三千里"), (None, "中王")]
+)
+def test_a_single_line_is_cut_and_no_stroke_taken_for_a_rule(tmp_path, order, rules, text):
+    page = write_page(tmp_path / "page.jpg", order, "round", rules, lines=[text])
+    glyphs = cut(page, order, text, tmp_path / "out")
+    assert glyphs.chars == text
+    assert resemblance.likeness(glyphs.ink, open_source("round").glyphs(text).ink).min() > 0.9
 
 
 @pytest.mark.parametrize(

@@ -22,12 +22,13 @@ NEAR = 0.3  # of the character's extent: how far off a lesser blot may lie
 
 _AROUND = np.ones((3, 3), bool)
 Mask = NDArray[np.bool_]
+Box = tuple[int, int, int, int]
 
 
 class Cutout(NamedTuple):
     image: Image.Image
     """White ink on black."""
-    box: tuple[int, int, int, int]
+    box: Box
     """Around the ink."""
     pixel: float
     """The side of one of its pixels, in those of the picture that it came from."""

@@ -25,9 +25,9 @@ def without_padding(picture: Image.Image) -> Image.Image:
     inside = np.s_[box[1] : box[3], box[0] : box[2]]
     sheet = pixels[inside].mean(2)
     plain = np.mean(np.abs(sheet - np.median(_rim(sheet))) < 90)
-    lies_on_ground = foreign[inside].size < 0.93 * foreign.size and (
-        foreign.sum() - foreign[inside].sum() < 3 * sum(foreign.shape) * 2
-    )
+    beyond = foreign.sum() - foreign[inside].sum()  # which a sheet's own soft edge accounts for
+    lies_on_ground = foreign[inside].size < 0.93 * foreign.size and beyond < 6 * sum(foreign.shape)
+    # Unlike a heavy 国, a sheet is a whole rectangle, and mostly of one shade. Unlike 一, not all.
     if lies_on_ground and _rim(foreign[inside]).mean() > 0.9 and 0.65 < plain < 0.995:
         left, top, right, bottom = (int(edge) * picture.width // small.width for edge in box)
         return picture.crop((left, top, right, bottom))

@@ -10,7 +10,14 @@ from scipy import ndimage
 
 from chirogan.errors import SourceError
 from chirogan.glyphs.glyphset import Ink, Order
-from chirogan.glyphs.images.cutouts import Cutout, Mask, cutout_of, stroke_width, without_specks
+from chirogan.glyphs.images.cutouts import (
+    Box,
+    Cutout,
+    Mask,
+    cutout_of,
+    stroke_width,
+    without_specks,
+)
 from chirogan.glyphs.images.ink import Coverage, find_ink, without_padding
 from chirogan.glyphs.images.reading import read_picture
 from chirogan.glyphs.images.scale import Scale
@@ -18,6 +25,7 @@ from chirogan.glyphs.images.scale import Scale
 SIDE = 3000  # pixels of a page's side that are kept, at most
 SKEW = 8  # degrees either way
 RULE = 0.45  # of the writing's longer side: a straight run this long is a ruled line
+SLENDER = 25  # and it has to be this many stroke widths long, as a stroke on a small page is not
 
 Span = tuple[int, int]
 
@@ -25,8 +33,8 @@ Span = tuple[int, int]
 class Page(NamedTuple):
     picture: Image.Image
     """The ink, black on white and set straight."""
-    lines: list[list[Cutout]]
-    """In reading order. Each cutout's box is its place in the picture."""
+    lines: list[list[Box]]
+    """Each character's place in that picture, in reading order."""
     ink: Ink
     """The glyphs, in the same order."""
 
@@ -37,28 +45,29 @@ def cut_page(path: Path, order: Order, size: int) -> Page:
     except SourceError as error:
         raise SourceError(f"{path}: {error}") from error
     ink = _straightened(find_ink(picture, widest=max(picture.size) / 16))
-    solid = _unruled(ink > 0.5) if ink.max() > 0.5 else ink > 0.5
-    if not solid.any() or not (solid := without_specks(solid, stroke_width(solid))).any():
+    solid = ink > 0.5
+    for clean in (_unruled, lambda mask: without_specks(mask, stroke_width(mask))):
+        solid = clean(solid) if solid.any() else solid
+    cells = _cells(solid if order == "rows" else solid.T) if solid.any() else []
+    if order == "columns":
+        cells = [[(along, across) for across, along in line] for line in reversed(cells)]
+    if not (lines := [[_cut(ink, solid, *cell) for cell in line] for line in cells if line]):
         raise SourceError(f"{path}: shows no writing")
-
-    lines, cutouts = [], []
-    for cells in _cells(solid if order == "rows" else solid.T):
-        line = []
-        for across, along in cells:
-            rows, columns = (across, along) if order == "rows" else (along, across)
-            cell = np.s_[max(rows[0] - 1, 0) : rows[1] + 1, max(columns[0] - 1, 0) : columns[1] + 1]
-            cutout = cutout_of(ink[cell], solid[cell], 1)
-            box = np.add(cutout.box, (cell[1].start, cell[0].start) * 2)
-            line.append((cutout, cutout._replace(box=tuple(box.tolist()))))
-        lines.append(line)
-    lines = lines if order == "rows" else lines[::-1]
     cutouts = [cutout for line in lines for cutout, _ in line]
     scale = Scale(float(np.median([cutout.extent for cutout in cutouts])))
     return Page(
         Image.fromarray((255 - 255 * ink).astype(np.uint8)),
-        [[placed for _, placed in line] for line in lines],
+        [[box for _, box in line] for line in lines],
         np.stack([scale.place(cutout, 1, size) for cutout in cutouts]),
     )
+
+
+def _cut(ink: Coverage, solid: Mask, rows: Span, columns: Span) -> tuple[Cutout, Box]:
+    y, x = max(rows[0] - 1, 0), max(columns[0] - 1, 0)
+    cell = np.s_[y : rows[1] + 1, x : columns[1] + 1]
+    cutout = cutout_of(ink[cell], solid[cell], 1)
+    left, top, right, bottom = cutout.box
+    return cutout, (left + x, top + y, right + x, bottom + y)
 
 
 def _straightened(ink: Coverage) -> Coverage:
@@ -81,6 +90,7 @@ def _straightened(ink: Coverage) -> Coverage:
 
 def _unruled(solid: Mask) -> Mask:
     long = RULE * max(np.ptp(np.flatnonzero(solid.any(axis))) for axis in (0, 1))
+    long = max(long, SLENDER * stroke_width(solid))
     rules = [_rules(solid, axis, long) for axis in (0, 1)]
     for axis in (0, 1):  # the shorter rules of a grid are known by reaching across a whole cell
         if len(crossing := _runs(rules[1 - axis].sum(1 - axis) > long / 8)) > 1:

@@ -33,11 +33,11 @@ def label_page(page: Page, text: str | None, order: Order) -> GlyphSet:
         glyphs.chars = chars
         return glyphs
     where = "; ".join(by_line)
-    if not where and (shared := min(len(chars), len(glyphs))):
+    if chars and not where:
         slip = resemblance.first_slip(page.ink, chars)
         line, place = places[min(slip, len(places) - 1)]
         near = chars[min(slip, len(chars) - 1)]
-        where = f"they seem to part at {word} {line}, character {place} ({near})" * bool(shared)
+        where = f"they seem to part at {word} {line}, character {place} ({near})"
     counts = f"has {len(glyphs)} characters, and the text {len(chars)}"
     glyphs.notes.append(Note(MISCOUNT, "the page", f"{counts}; {where}".removesuffix("; ")))
     return glyphs
@@ -46,10 +46,10 @@ def label_page(page: Page, text: str | None, order: Order) -> GlyphSet:
 def annotated(page: Page, glyphs: GlyphSet) -> Image.Image:
     """The page with a box around each glyph, and its name and label."""
     picture = page.picture.convert("RGB")
-    cutouts = [cutout for line in page.lines for cutout in line]
-    height = max(11, round(max(cutout.extent for cutout in cutouts) / 7))
+    boxes = [box for line in page.lines for box in line]
+    height = max(11, round(max(bottom - top for _, top, _, bottom in boxes) / 7))
     draw, font = ImageDraw.Draw(picture), ImageFont.truetype(SAMPLE_FONTS["kai"], height)
-    for cutout, file, label in zip(cutouts, glyphs.files, glyphs.labels, strict=True):
-        draw.rectangle(cutout.box, outline="royalblue", width=max(1, height // 10))
-        draw.text(cutout.box[:2], f"{file.removesuffix('.png')} {label}", "red", font, anchor="ld")
+    for box, file, label in zip(boxes, glyphs.files, glyphs.labels, strict=True):
+        draw.rectangle(box, outline="royalblue", width=max(1, height // 10))
+        draw.text(box[:2], f"{file.removesuffix('.png')} {label}", "red", font, anchor="ld")
     return picture
