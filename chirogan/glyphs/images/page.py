@@ -96,7 +96,9 @@ def _unruled(solid: Mask) -> Mask:
         if len(crossing := _runs(rules[1 - axis].sum(1 - axis) > long / 8)) > 1:
             cell = float(np.median(np.diff(crossing[:, 0])))
             rules[axis] = _rules(solid, axis, min(long, 1.01 * cell))
-    return solid & ~rules[0] & ~rules[1]
+    # Where two rules cross, each takes the other for a stroke.
+    near = [ndimage.maximum_filter(each, int(long / 60) * 2 + 1) for each in rules]
+    return solid & ~(rules[0] | rules[1] | (near[0] & near[1]))
 
 
 def _rules(solid: Mask, axis: int, length: float) -> Mask:
