@@ -38,7 +38,6 @@ def main() -> None:
         cases.append((f"{name}, the whole font", [*command, "--out=all"], 1))
     font_command = ["-m", "chirogan", "font", font, "--style=brush", "--out=a.ttf"]
     cases.append(("font, 4 characters", [*font_command, "--text=永和九年"], 3))
-    cases.append(("font, GB2312", [*font_command, "--charset=gb2312"], 1))
     print("| Command | s | MB |\n|---|---|---|")
     for label, command, repeats in cases:
         seconds, megabytes = min(run(command) for _ in range(repeats))

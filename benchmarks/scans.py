@@ -1,7 +1,6 @@
 """Folders of scans: how legible they are once cleaned, and what models make of their styles.
 
     python benchmarks/scans.py read FOLDER ...
-    python benchmarks/scans.py scale FOLDER
     python benchmarks/scans.py write RUN ... [--sheet sheet.png]
 
 `write` draws GB2312's test characters that no folder shows, from `kai`. The judges learn from the
@@ -9,21 +8,18 @@ first run's data, which needs labels.
 """
 
 import argparse
-import tempfile
-from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 import torch
-from commands import run
 
 import chirogan
 from chirogan.configs import load_config
 from chirogan.glyphs.charsets import gb2312, split_of
-from chirogan.glyphs.images.source import Images
 from chirogan.glyphs.sheets import captioned_rows
 from chirogan.lightning_modules.evaluation import open_exam
 from chirogan.metrics.exam import Exam
+from chirogan.metrics.flaws import count_specks
 from chirogan.metrics.ocr import Reader
 from chirogan.metrics.scores import Scores
 
@@ -36,15 +32,7 @@ def read(folders: list[Path]) -> None:
         known = torch.isin(labels, reader.known)
         right = reader.read(torch.from_numpy(glyphs.ink)[known]) == labels[known]
         print(f"{folder.name}: {glyphs.summary()}; {right.float().mean():.1%} of {len(right)} read")
-
-
-def scale(folders: list[Path]) -> None:
-    for count in (1000, 10_000):
-        with tempfile.TemporaryDirectory() as folder:
-            for number, file in enumerate(islice(cycle(Images(folders[0]).files), count)):
-                Path(folder, f"{number}{file.suffix}").symlink_to(file.resolve())
-            seconds, megabytes = run(["-m", "chirogan", "glyphs", folder, "--out=seen"])
-        print(f"{count} scans: {seconds:.1f} s, {megabytes:.0f} MB")
+        print(f"  {np.mean(count_specks(glyphs.ink) > 0):.1%} have a speck")
 
 
 def show(label: str, scores: Scores) -> None:
@@ -77,7 +65,7 @@ def write(runs: list[Path], sheet: Path | None) -> None:
         scores = exam.score(exam.by(chirogan.load(path)), directions)
         show(path.name, scores)
         for (_, style), glyphs in scores.drawn.items():
-            rows[style].append((path.name, glyphs.ink[:12]))
+            rows[style].append((f"{style}: {path.name}", glyphs.ink[:12]))
     if sheet:
         captioned_rows([row for each in rows.values() for row in each if np.any(row[1])]).save(
             sheet
@@ -86,11 +74,11 @@ def write(runs: list[Path], sheet: Path | None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["read", "scale", "write"])
+    parser.add_argument("job", choices=["read", "write"])
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--sheet", type=Path)
     arguments = parser.parse_args()
     if arguments.job == "write":
         write(arguments.paths, arguments.sheet)
     else:
-        (read if arguments.job == "read" else scale)(arguments.paths)
+        read(arguments.paths)

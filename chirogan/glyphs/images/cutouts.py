@@ -12,7 +12,7 @@ from chirogan.glyphs.images.ink import Coverage, find_ink, without_padding
 SIDE = 256  # at which an image is cleaned
 # Areas are in squares of the strokes' mean width.
 DUST = 0.1  # always goes
-SPECK = 0.6  # goes only among dust not much smaller, since a true dot can be this small
+SPECK = 0.5  # goes only from a dusty image, since a true dot can be this small
 DUSTY = 8  # grains
 PINHOLE = 0.08
 HAIR = 0.3  # of that width: a blot nowhere thicker is a scratch or a ruled line
@@ -93,9 +93,7 @@ def without_specks(solid: Mask, stroke: float) -> Mask:
     core = ndimage.minimum_filter(solid, max(1, round(HAIR * stroke)))
     areas, cores = (np.bincount(blots[each], minlength=count + 1) for each in (solid, core))
     dusty = np.count_nonzero(areas[1:] < DUST * stroke**2) >= DUSTY
-    grains = areas[1:][areas[1:] < SPECK * stroke**2]
-    limit = min(SPECK * stroke**2, 4 * np.quantile(grains, 0.9)) if dusty else 0
-    return ((areas >= max(limit, DUST * stroke**2)) & (cores > 0))[blots]
+    return ((areas >= (SPECK if dusty else DUST) * stroke**2) & (cores > 0))[blots]
 
 
 def _without_rules(solid: Mask) -> Mask:

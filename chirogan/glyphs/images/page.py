@@ -89,8 +89,8 @@ def _straightened(ink: Coverage) -> Coverage:
 
 
 def _unruled(solid: Mask) -> Mask:
-    long = RULE * max(np.ptp(np.flatnonzero(solid.any(axis))) for axis in (0, 1))
-    long = max(long, SLENDER * stroke_width(solid))
+    side = max(int(np.ptp(np.flatnonzero(solid.any(axis)))) for axis in (0, 1))
+    long = max(RULE * side, SLENDER * stroke_width(solid))
     rules = [_rules(solid, axis, long) for axis in (0, 1)]
     for axis in (0, 1):  # the shorter rules of a grid are known by reaching across a whole cell
         if len(crossing := _runs(rules[1 - axis].sum(1 - axis) > long / 8)) > 1:
