@@ -102,8 +102,9 @@ class GlyphData(LightningDataModule):
         """By default a font also gives each character that some images show, to pair with them."""
         limit = self.config.max_glyphs
         if not isinstance(source, Font):
-            asked = set(self._text or source.chars())
-            return "".join(c for c in source.chars() if c in asked or not is_label(c))[:limit]
+            chars = source.chars()
+            asked = set(self._text or chars)
+            return "".join(c for c in chars if c in asked or not is_label(c))[:limit]
         if self._text:
             return self._text[:limit]
         shown = "".join(self._text_of(s) for s in self._sources if not isinstance(s, Font))

@@ -62,5 +62,6 @@ class DirectTranslation(TNetPretraining):
         return {"G_T": terms}
 
     def _verdict(self, images: Tensor, style: Tensor) -> Verdict:
-        verdict: Verdict = self.nets["D_T"](images, *[style] * self.separate)
+        critic = self.nets["D_T"]
+        verdict: Verdict = critic(images, style) if self.separate else critic(images)
         return verdict

@@ -45,7 +45,8 @@ def evaluate(
     if out.is_file() or (present and not {PAGE} <= present <= set(FILES)):
         raise ChiroganError(f"{out}: holds something other than an evaluation; name another --out")
     models = {name: load(None if name == PACKAGED else name, device="auto") for name in names}
-    config = _config(models, settings)
+    runs = {name: _settings_of(name) for name in models}
+    config = _config(models, list(runs.values()), settings)
     exam = open_exam(config, split, next(iter(models.values())).device)
     targets = {style for model in models.values() for style in model.styles}
     exam.translations = [each for each in exam.translations if each[1] in targets]
@@ -54,7 +55,7 @@ def evaluate(
     for name, model in models.items():
         log.info(f"Scoring {name}.")
         scores = exam.score(exam.by(model))
-        results["rows"].append(row_of(results, name, _pairing(_settings_of(name)), scores))
+        results["rows"].append(row_of(results, name, _pairing(runs[name]), scores))
         page.add(name, scores)
     texts = {
         PAGE: page.html(results),
@@ -88,10 +89,11 @@ def open_exam(config: Config, split: Split, device: torch.device) -> Exam:
     return Exam(sets, judges, reader, thorough=True)
 
 
-def _config(models: dict[str, Model], settings: Sequence[str]) -> Config:
+def _config(
+    models: dict[str, Model], runs: list[dict[str, Any]], settings: Sequence[str]
+) -> Config:
     if others := [each for each in settings if "=" in each and not each.startswith(_KEYS)]:
         raise ConfigError(f"{others[0]}: an evaluation takes only keys under data and judges")
-    runs = [_settings_of(name) for name in models]
     beneath = {key: value for key, value in runs[0].items() if key.startswith(_KEYS)}
     for model, run in zip(models.values(), runs, strict=True):
         for style in model.styles:

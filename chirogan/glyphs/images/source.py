@@ -82,9 +82,8 @@ class Images(Source):
                 continue
             if isinstance(read, Scan):
                 result.ink[len(result)] = self._scale.place(*read, size)
-                result.notes += [Note("clipped", name, "the ink runs off its edge")] * read[
-                    0
-                ].clipped
+                if read.cutout.clipped:
+                    result.notes.append(Note("clipped", name, "the ink runs off its edge"))
             else:
                 result.ink[len(result)] = np.asarray(read.resize((size, size)))
             if result.ink[len(result)].max() < INK_THRESHOLD:
