@@ -6,17 +6,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from chirogan.metrics.judges.trunk import CHANNELS, POOLED
+from chirogan.metrics.judges.trunk import CHANNELS
 
 BATCH = 64
 LEAST_STEPS = 100
+STRICTNESS = 2  # the cost of accepting an unmatched pair, against that of refusing a matched one
 
 
 class StyleHead(nn.Sequential):
-    """A linear classifier of `Features.texture` and `Features.pooled`, side by side."""
+    """A linear classifier of `Features.texture`. Deeper layers add more of content than style."""
 
     def __init__(self, styles: int) -> None:
-        width = 2 * CHANNELS + POOLED
+        width = 2 * CHANNELS
         super().__init__(nn.BatchNorm1d(width, eps=1e-3, affine=False), nn.Linear(width, styles))
 
     def fit(self, inputs: Tensor, styles: Tensor) -> None:
@@ -25,7 +26,7 @@ class StyleHead(nn.Sequential):
         def loss(index: Tensor) -> Tensor:
             return F.cross_entropy(self(inputs[index]), styles[index], balance)
 
-        _descend(self, loss, len(inputs), epochs=20, rate=1e-3)
+        _descend(self, loss, len(inputs), epochs=20, rate=1e-2)
 
 
 class ContentHead(nn.Module):
@@ -62,7 +63,7 @@ class ContentHead(nn.Module):
         def loss(index: Tensor) -> Tensor:
             pairs = torch.cat([matched[index], unmatched[index]])
             yes, no = self.same(*self(grids[pairs.T.flatten()]).chunk(2)).chunk(2)
-            return (F.softplus(-yes) + F.softplus(no)).mean()
+            return (F.softplus(-yes) + STRICTNESS * F.softplus(no)).mean()
 
         _descend(self, loss, len(matched), epochs=10, rate=3e-3)
 

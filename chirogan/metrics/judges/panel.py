@@ -14,7 +14,7 @@ from chirogan.metrics.judges.heads import ContentHead, StyleHead
 from chirogan.metrics.judges.pairs import draw_pairs
 from chirogan.metrics.judges.trunk import Features, Trunk
 
-VERSION = 1  # raise it when the same glyphs would give other judges
+VERSION = 2  # raise it when the same glyphs would give other judges
 REFERENCES = 1000  # real glyphs of each style that KID compares with, at most
 
 
@@ -41,13 +41,13 @@ class Judges:
         own = features[: len(sets)]
         self.references = [each.pooled[:REFERENCES].cpu() for each in own]
         styles = torch.repeat_interleave(torch.tensor([len(glyphs) for glyphs in sets]))
-        self.style.fit(torch.cat([_for_style(each) for each in own]), styles.to(self.device))
+        self.style.fit(torch.cat([each.texture for each in own]), styles.to(self.device))
         self.content.fit(torch.cat([f.grid for f in features]), *draw_pairs(everything, pairs))
 
     @torch.no_grad()
     def look(self, ink: Tensor) -> Look:
         features = self.trunk(ink)
-        style, code = self.style(_for_style(features)).argmax(1), self.content(features.grid)
+        style, code = self.style(features.texture).argmax(1), self.content(features.grid)
         return Look(style.cpu(), code.cpu(), features.pooled.cpu())
 
     @torch.no_grad()
@@ -65,7 +65,3 @@ class Judges:
         styles = sum(name.startswith("references.") for name in tensors)
         self.references = [tensors.pop(f"references.{number}") for number in range(styles)]
         self._heads.load_state_dict(tensors)
-
-
-def _for_style(features: Features) -> Tensor:
-    return torch.cat([features.texture, features.pooled], dim=1)

@@ -19,7 +19,6 @@ BATCH = 32
 TAP, CHANNELS = "Mixed_5d", 288  # the last layer with a cell every 8 pixels
 GRID = 9
 REACH = 1.7  # of the grid from the ink's mean, in standard deviations
-POOLED = 2048
 
 
 class Features(NamedTuple):
