@@ -11,6 +11,9 @@ from chirogan.networks import layers
 from chirogan.networks.settings import GeneratorSettings
 from chirogan.networks.unet import Decoder, Encoder
 
+BLUR = 1.2  # a standard deviation in pixels
+CRUMB = 3
+
 
 class RNet(nn.Module, ABC):
     @abstractmethod
@@ -65,11 +68,32 @@ class CompactRNet(RNet):
 
     def finish(self, logits: Tensor) -> Tensor:
         """The same outline with an edge one pixel wide, in place of a grey haze of odds."""
+        logits = _without_crumbs(_without_dither(logits))
         padded = F.pad(logits, (1, 1, 1, 1), mode="replicate")
         dx = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
         dy = padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
         distance = logits / (torch.hypot(dx, dy) / 2 + 1e-6)  # to the outline, in pixels
         return (2 * distance).clamp(-1, 1)
+
+
+def _without_dither(logits: Tensor) -> Tensor:
+    """Where RNet is unsure, the pixels of a patch disagree. Smooth those places, and no others."""
+    places = torch.arange(logits.shape[-1], device=logits.device)
+    offsets = (places[:, None] - places).abs()
+    blur = torch.exp(-0.5 * (offsets.clamp_max(5) / BLUR) ** 2) * (offsets < 5)
+    blur = blur / blur.sum(1, keepdim=True)
+    smooth, sureness = (blur @ each @ blur.T for each in (logits, logits.abs()))
+    return torch.lerp(logits, smooth, (2 - sureness).clamp(0, 1))
+
+
+def _without_crumbs(logits: Tensor) -> Tensor:
+    """Clear each square of CRUMB pixels a side that has only paper round it."""
+    places = torch.arange(logits.shape[-1], device=logits.device)
+    inner, outer = (((places[:, None] - places).abs() <= CRUMB // 2 + n).float() for n in (0, 1))
+    ink = (logits > 0).float()
+    within = inner @ ink @ inner
+    alone = (within > 0) & (outer @ ink @ outer == within)
+    return logits.masked_fill(inner @ alone.float() @ inner > 0, -1)
 
 
 class NoRNet(RNet):
