@@ -128,8 +128,8 @@ def check(config: Config, data: GlyphData, ink: torch.Tensor) -> None:
                 (f"{name}, {precision}{', graph' * graphs}: worst loss over 8 steps", gap, limit)
             )
     model = reference.networks.model
-    on_cpu = model.steps(ink[:64], 1).result
-    gap = (model.cuda().steps(ink[:64], 1).result.cpu().int() - on_cpu).abs().max()
+    on_cpu = model.steps(ink[:64], model.styles[1]).result
+    gap = (model.cuda().steps(ink[:64], model.styles[1]).result.cpu().int() - on_cpu).abs().max()
     rows.append(("translation: largest difference in grey levels", gap, 2))
     torch.backends.cudnn.allow_tf32 = True
 

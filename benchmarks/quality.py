@@ -8,6 +8,7 @@ offsets, and the better score counts.
 
 import argparse
 import copy
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -17,10 +18,11 @@ from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.glyphs.sheets import captioned_rows
 from chirogan.metrics.exam import Exam
-from chirogan.metrics.per_glyph import Estimate
 from chirogan.model import Model
-from chirogan.networks.moments import MomentTNet, moments
+from chirogan.networks.moments import moments
+from chirogan.networks.settings import GeneratorSettings
 from chirogan.networks.skeletons import Skeletons
+from chirogan.networks.unet import with_rows
 
 STYLES = ("kai", "song", "round", "brush")
 
@@ -30,16 +32,21 @@ def glyphs(style: str, split: str, stride: int = 1) -> GlyphSet:
     return chirogan.open_source(style).glyphs(chars[::stride])
 
 
-def moment_baselines(model: Model, exam: Exam) -> list[dict[str, Estimate]]:
-    """The baseline's score with RNet as it is, and with the model's ink offsets."""
-    baseline, results = copy.deepcopy(model), []
-    baseline.tnet = MomentTNet(len(model.styles)).to(model.device)
-    for style in STYLES:
-        thin = torch.from_numpy(chirogan.skeletonize(glyphs(style, "train", 10).ink))
-        baseline.tnet.averages[model.style_index(style)] = moments(Skeletons.of(thin).image).mean(0)
-    for baseline.ink_offset in (0 * model.ink_offset, model.ink_offset):
-        results.append(exam.score(exam.by(baseline)).over(exam.translations))
-    return results
+def moment_baselines(model: Model, samples: dict[str, GlyphSet]) -> list[Model]:
+    """The baseline on the model's RNet: as it is, and with the model's ink offsets.
+
+    `samples` are training glyphs of the styles that it is to write, and of their sources.
+    """
+    rows = [model.settings.styles.index(s) if s in model.settings.styles else 0 for s in samples]
+    settings = replace(model.settings, styles=list(samples), base=None)
+    baseline = Model(replace(settings, tnet=GeneratorSettings("moments"))).to(model.device)
+    baseline.rnet.load_state_dict(with_rows(model.rnet, torch.tensor(rows)))
+    for row, each in enumerate(samples.values()):
+        thin = torch.from_numpy(chirogan.skeletonize(each.ink))
+        baseline.tnet.averages[row] = moments(Skeletons.of(thin).image).mean(0)
+    with_offsets = copy.deepcopy(baseline)
+    with_offsets.ink_offset = model.ink_offset[rows]
+    return [baseline, with_offsets]
 
 
 def write_sheet(model: Model, path: Path, split: str) -> None:
@@ -64,7 +71,9 @@ def main() -> None:
     for path in arguments.models:
         model = chirogan.load(path, device="auto")
         named = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
-        named["baseline"], named["baseline with offsets"] = moment_baselines(model, exam)
+        baselines = moment_baselines(model, {style: glyphs(style, "train", 10) for style in STYLES})
+        for name, baseline in zip(("baseline", "baseline with offsets"), baselines, strict=True):
+            named[name] = exam.score(exam.by(baseline)).over(exam.translations)
         iou, ink = ({n: each[m]["value"] for n, each in named.items()} for m in ("iou", "ink"))
         print(f"\n{path}, on {len(exam.chars)} {arguments.split} characters")
         for name in ("translate", "baseline", "baseline with offsets"):

@@ -1,6 +1,5 @@
 """Held-out scores and a sample sheet, a few times in each stage."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,7 @@ from lightning.pytorch.loggers import WandbLogger
 from PIL import Image
 
 from chirogan.callbacks.base import StageCallback, record
-from chirogan.files import replacing
-from chirogan.glyphs.glyphset import GlyphSet
-from chirogan.glyphs.sheets import captioned_rows
+from chirogan.glyphs.sheets import captioned_rows, save_picture
 from chirogan.lightning_modules.stage import Stage
 from chirogan.metrics.exam import Exam
 from chirogan.metrics.scores import logged
@@ -44,7 +41,7 @@ class Review(StageCallback):
         stage.headline = {name: iou["value"] for name, iou in ious.items() if "value" in iou}
         record(stage.loggers, stage.networks.steps, logged(summary))
 
-        if trainer.is_global_zero and (sheet := write_sheet(model, exam.sets, self._sheet)):
+        if trainer.is_global_zero and (sheet := write_sheet(model, exam, self._sheet)):
             for logger in stage.loggers:
                 if isinstance(logger, WandbLogger):
                     logger.log_image("samples", [sheet], step=stage.networks.steps)
@@ -54,13 +51,14 @@ class Review(StageCallback):
         return int(stage.progress * stage.config.log.reviews)
 
 
-def write_sheet(model: Model, sets: Mapping[str, GlyphSet], path: Path) -> Image.Image | None:
-    """Draw each style from the first, and the first from the second. None if none is held out."""
+def write_sheet(model: Model, exam: Exam, path: Path) -> Image.Image | None:
+    """Draw each target from the first style, and one from the second. None if none is held out."""
+    sets = exam.sets
     styles = [style for style, glyphs in sets.items() if len(glyphs)]
     if not styles:
         return None
     rows = []
-    for source, targets in zip(styles, (model.styles, styles[:1]), strict=False):
+    for source, targets in zip(styles, (exam.targets, exam.targets[:1]), strict=False):
         # Those characters come first that the most styles can show the truth of.
         by_truths = sorted(
             sets[source].chars, key=lambda c: sum(c not in s.chars for s in sets.values())
@@ -68,7 +66,7 @@ def write_sheet(model: Model, sets: Mapping[str, GlyphSet], path: Path) -> Image
         chars = by_truths[:SHEET_GLYPHS]
         ink = sets[source].pick(chars)
         for number, target in enumerate(style for style in targets if style != source):
-            steps = model.steps(torch.from_numpy(ink), *map(model.style_index, (target, source)))
+            steps = model.steps(torch.from_numpy(ink), target, source)
             skeleton, transformed, result = (step.cpu().numpy() for step in steps)
             if not number:
                 rows.append((f"source: {source}", ink))
@@ -76,6 +74,5 @@ def write_sheet(model: Model, sets: Mapping[str, GlyphSet], path: Path) -> Image
             rows += [("transformed", transformed)] * model.uses_skeletons
             rows += [(f"result: {target}", result), (f"truth: {target}", sets[target].pick(chars))]
     sheet = captioned_rows(rows)
-    with replacing(path) as file:
-        sheet.save(file, "PNG")
+    save_picture(sheet, path)
     return sheet

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from chirogan.errors import ChiroganError
 
 MODEL_FILE = "model.safetensors"  # in a run folder
+PACKAGED = "pretrained"  # the name of the package's model
 
 
 def _draft(path: Path) -> Path:

@@ -2,9 +2,9 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.torch
@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from chirogan.errors import ModelError, SourceError
-from chirogan.files import MODEL_FILE, write_bytes
+from chirogan.files import MODEL_FILE, PACKAGED, write_bytes
 from chirogan.glyphs.charsets import kind_of
 from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink
 from chirogan.glyphs.sources import DEFAULT_SOURCE, SourceLike, open_source
@@ -30,6 +30,7 @@ FORMAT_VERSION = 1
 @dataclass
 class ModelSettings:
     styles: list[str]
+    """Those that the model's own networks draw."""
     size: int = field(metadata=within(16, 256))
     """The side of a glyph in pixels."""
     rnet: GeneratorSettings
@@ -38,6 +39,16 @@ class ModelSettings:
     """For each style, the characters that it was trained on."""
     digests: dict[str, str] = field(default_factory=dict)
     """For each style, a hash of the font or the images that it was trained on."""
+    base: "ModelSettings | None" = None
+    """The model that these styles were added to, which draws the others."""
+
+    @classmethod
+    def parse(cls, header: dict[str, Any]) -> "ModelSettings":
+        settings = cls(**header)
+        settings.rnet, settings.tnet = (GeneratorSettings(**header[n]) for n in ("rnet", "tnet"))
+        settings.base = cls.parse(header["base"]) if settings.base else None
+        check_ranges(settings)
+        return settings
 
 
 class Steps(NamedTuple):
@@ -59,12 +70,13 @@ class Model(nn.Module):
         self.settings = settings
         self.rnet = build_rnet(settings.rnet, len(settings.styles), settings.size)
         self.tnet = build_tnet(settings.tnet, len(settings.styles), settings.size)
+        self.base = Model(settings.base) if settings.base else None
         self.register_buffer("ink_offset", torch.zeros(len(settings.styles)))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
 
     @property
     def styles(self) -> list[str]:
-        return self.settings.styles
+        return list(dict.fromkeys((self.base.styles if self.base else []) + self.settings.styles))
 
     @property
     def device(self) -> torch.device:
@@ -93,15 +105,21 @@ class Model(nn.Module):
             source: Where the characters' shapes come from: a sample font's name, a font file, an
                 image or a folder of images, in any style. What it lacks is listed in the result.
         """
-        self.style_index(style)
+        self.require(style)
         opened = open_source(source)
         glyphs = opened.glyphs(text, self.settings.size)
+        return self.translate_glyphs(glyphs, style=style, source_style=opened.name)
+
+    def translate_glyphs(
+        self, glyphs: GlyphSet, *, style: str, source_style: str | None = None
+    ) -> GlyphSet:
+        """The same for glyphs that are drawn already."""
+        self.require(style)
         kinds = {"hanzi", *map(kind_of, self.settings.trained_chars[style])}
         known = np.array([kind_of(char) in kinds for char in glyphs.chars], bool)
-        glyphs.ink[known] = self.translate_images(
-            glyphs.ink[known], style=style, source_style=opened.name
-        )
-        return glyphs
+        ink = glyphs.ink.copy()
+        ink[known] = self.translate_images(ink[known], style=style, source_style=source_style)
+        return replace(glyphs, ink=ink)
 
     def translate_images(
         self, ink: Ink, *, style: str, source_style: str | None = None, transform: bool = True
@@ -110,34 +128,38 @@ class Model(nn.Module):
 
         Only the moment baseline reads `source_style`. Without `transform`, RNet alone draws.
         """
-        index, size = self.style_index(style), self.settings.size
-        source = self.styles.index(source_style) if source_style in self.styles else None
+        self.require(style)
+        size = self.settings.size
         if ink.dtype != np.uint8 or ink.shape[1:] != (size, size):
             raise SourceError(f"glyphs must be uint8 of shape (N, {size}, {size}), not {ink.shape}")
         result = np.zeros_like(ink)
         inked = np.flatnonzero(ink.max(axis=(1, 2)) >= INK_THRESHOLD)
         for start in range(0, len(inked), self.batch_size):
             chosen = inked[start : start + self.batch_size]
-            steps = self.steps(torch.from_numpy(ink[chosen]), index, source, transform=transform)
+            steps = self.steps(torch.from_numpy(ink[chosen]), style, source_style, transform)
             result[chosen] = steps.result.cpu().numpy()
         return result
 
     @torch.no_grad()
     def steps(
-        self, ink: Tensor, style: int, source: int | None = None, *, transform: bool = True
+        self, ink: Tensor, style: str, source_style: str | None = None, transform: bool = True
     ) -> Steps:
         """ENet, TNet and RNet on one batch with no blank glyph."""
+        self.require(style)
+        own = self.settings.styles
+        if self.base and style not in own:
+            return self.base.steps(ink, style, source_style, transform)
+        index, source = own.index(style), own.index(source_style) if source_style in own else None
         ink = ink.to(self.device)
         y = Skeletons.of(skeletonize(ink)) if self.uses_skeletons else Skeletons(to_signed(ink))
-        styles = torch.full((len(ink),), style, device=self.device)
+        styles = torch.full((len(ink),), index, device=self.device)
         y_hat = self.tnet(y._replace(style=source), styles).skeletons if transform else y
-        logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[style]
+        logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[index]
         return Steps(*map(to_ink, (y.image, y_hat.image, self.rnet.finish(logits))))
 
-    def style_index(self, style: str) -> int:
+    def require(self, style: str) -> None:
         if style not in self.styles:
             raise ModelError(f"the model has no style {style!r}; it has {', '.join(self.styles)}")
-        return self.styles.index(style)
 
     def save(self, path: str | os.PathLike[str], dtype: torch.dtype = torch.float32) -> None:
         """Write the model file. `torch.float16` halves it, and rounds the weights."""
@@ -149,13 +171,13 @@ class Model(nn.Module):
 
 
 def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Model:
-    """Open a run folder, a model file or by default the package's model. No code in it is run.
+    """Open a run folder, a model file or `pretrained`, the default. No code in it is run.
 
     `device` is one of torch's, or `auto` for a CUDA GPU where there is one.
     """
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
-    file = Path(PRETRAINED if path is None else path).expanduser()
+    file = Path(PRETRAINED if path in (None, PACKAGED) else str(path)).expanduser()
     file = file / MODEL_FILE if file.is_dir() else file
     if not file.is_file():
         raise ModelError(f"{file}: no such model; `chirogan train` writes one when it finishes")
@@ -164,10 +186,7 @@ def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Mod
             header = json.loads(stored.metadata()["chirogan"])
         if (version := header.pop("format_version")) != FORMAT_VERSION:
             raise ModelError(f"{file}: has format {version}, which needs a newer chirogan")
-        networks = {name: GeneratorSettings(**header[name]) for name in ("rnet", "tnet")}
-        settings = ModelSettings(**header | networks)
-        check_ranges(settings)
-        model = Model(settings)
+        model = Model(ModelSettings.parse(header))
         model.load_state_dict(safetensors.torch.load_file(file))
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise ModelError(f"{file}: not a chirogan model, or a damaged one") from error

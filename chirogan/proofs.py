@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from chirogan.files import replacing, write_bytes
+from chirogan.errors import ChiroganError
+from chirogan.files import write_bytes
 from chirogan.glyphs import resemblance
-from chirogan.glyphs.glyphset import GlyphSet, Ink, counted
-from chirogan.glyphs.sheets import captioned_cells
+from chirogan.glyphs.fonts import Font
+from chirogan.glyphs.glyphset import GlyphSet, Ink, Source, counted
+from chirogan.glyphs.sheets import captioned_cells, save_picture
 from chirogan.metrics.flaws import count_specks
 
 SHOWN = 120
@@ -35,6 +37,15 @@ class FontReport:
         counts = [f"{len(chars)} {kind}" for kind, chars in added.items() if chars]
         return ", ".join(counts + counted({"doubted": self.doubted, "missing": self.missing}))
 
+    def text(self, ranked: str = "") -> str:
+        lists = {
+            "missing": self.missing,
+            "written, but unlike their labels and so passed over": self.doubted,
+            "made, most doubtful first": ranked,
+        }
+        lines = (f"{title}: {chars}" for title, chars in lists.items() if chars)
+        return "\n".join([self.summary(), *lines, ""])
+
 
 def sheet_file(font: Path) -> Path:
     return font.with_name(f"{font.name}.proof.png")
@@ -42,6 +53,14 @@ def sheet_file(font: Path) -> Path:
 
 def report_file(font: Path) -> Path:
     return font.with_name(f"{font.name}.report.txt")
+
+
+def require_replaceable(path: Path, inputs: list[Source | None]) -> None:
+    for source in inputs:
+        if isinstance(source, Font) and path.exists() and path.samefile(source.path):
+            raise ChiroganError(f"{path}: is one of the inputs; name a new file")
+    if path.exists() and not report_file(path).exists():
+        raise ChiroganError(f"{path}: exists, and chirogan did not write it; name a new file")
 
 
 class Proofs:
@@ -57,16 +76,6 @@ class Proofs:
 
     def write(self, font: Path, report: FontReport) -> None:
         if self._worst:
-            with replacing(sheet_file(font)) as file:
-                captioned_cells(self._worst).save(file, "PNG")
+            save_picture(captioned_cells(self._worst), sheet_file(font))
         ranked = "".join(sorted(self._doubts, key=self._doubts.__getitem__, reverse=True))
-        lists = {
-            "missing": report.missing,
-            "written, but unlike their labels and so passed over": report.doubted,
-            "made, most doubtful first": ranked,
-        }
-        lines = [
-            report.summary(),
-            *(f"{title}: {chars}" for title, chars in lists.items() if chars),
-        ]
-        write_bytes(report_file(font), "\n".join([*lines, ""]).encode())
+        write_bytes(report_file(font), report.text(ranked).encode())

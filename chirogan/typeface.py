@@ -15,11 +15,10 @@ from chirogan.model import Model
 from chirogan.outlines import sfnt
 from chirogan.outlines.completing import CompletedFont
 from chirogan.outlines.tracing import trace
-from chirogan.outlines.truetype import NewFont
-from chirogan.proofs import FontReport, Proofs, report_file
+from chirogan.outlines.truetype import NewFont, family_name
+from chirogan.proofs import FontReport, Proofs, require_replaceable
 
 CHUNK = 512
-LONGEST_NAME = 31  # that Windows shows
 
 
 def make_font(
@@ -45,14 +44,14 @@ def make_font(
         name: A new font's family name. The default is the stem of `out`.
         force: Complete a font although the style was not trained on it.
     """
-    model.style_index(style)
+    model.require(style)
     path, size = Path(out).expanduser(), model.settings.size
     opened = [
         open_source(source) for source in (sources if isinstance(sources, list) else [sources])
     ]
     own = None if written is None else open_source(written)
     base = None if complete is None else open_source(complete)
-    _require_replaceable(path, [*opened, own, base])
+    require_replaceable(path, [*opened, own, base])
     if text is None:
         known = [source.chars() for source in (*opened, own) if source]
         text = "".join(filter(is_hanzi, "".join([*known, model.settings.trained_chars[style]])))
@@ -60,7 +59,7 @@ def make_font(
 
     font: NewFont | CompletedFont
     if base is None:
-        font = NewFont(_family(path, name), size)
+        font = NewFont(family_name(path, name), size)
     else:
         font = _completing(model, style, base, name, force)
         wanted = _without(wanted, "".join(base.glyphs(each, size).chars for each in _parts(wanted)))
@@ -101,21 +100,6 @@ def make_font(
     sfnt.save(tables, path)
     proofs.write(path, report)
     return report
-
-
-def _require_replaceable(path: Path, inputs: list[Source | None]) -> None:
-    for source in inputs:
-        if isinstance(source, Font) and path.exists() and path.samefile(source.path):
-            raise ChiroganError(f"{path}: is one of the inputs; name a new file")
-    if path.exists() and not report_file(path).exists():
-        raise ChiroganError(f"{path}: exists, and chirogan did not write it; name a new file")
-
-
-def _family(path: Path, name: str | None) -> str:
-    family = " ".join((path.stem if name is None else name).split())
-    if not 0 < len(family) <= LONGEST_NAME or not family.isprintable():
-        raise ChiroganError(f"a font's name needs 1 to {LONGEST_NAME} characters; see --name")
-    return family
 
 
 def _completing(

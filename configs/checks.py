@@ -77,6 +77,8 @@ def _check_kinds(config: Config) -> None:
         raise ConfigError("guide, bend and rnet.foreign need networks.tnet.kind=compact")
     if rnet.kind == "none" and (tnet.kind in ("compact", "moments") or config.calibrate_ink):
         raise ConfigError("a compact or moments TNet, and calibrate_ink, need an RNet")
+    if config.init and (rnet.kind, tnet.kind, tnet.separate) != ("compact", "compact", False):
+        raise ConfigError("init needs compact networks, as quick and full have")
     if rnet.kind != "none" and direct != DirectConfig():
         raise ConfigError("the keys under direct need networks.rnet.kind=none")
     as_cyclegan = (

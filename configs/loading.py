@@ -25,7 +25,6 @@ PRESETS, OVERLAYS = (
     {path.stem: path for path in sorted((Path(__file__).parent / folder).glob("*.yaml"))}
     for folder in ("presets", "overlays")
 )
-DEFAULT_PRESET = "quick"
 _STYLES = "data.styles."
 UNSET = "???"  # a style whose source the user has to give
 _NONE = ("null", "None", "~", "")  # a W&B agent spells it as Python does
@@ -37,11 +36,12 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
     `beneath` holds dotted keys that lie over the presets, and under all else.
     """
     names = [arg for arg in arguments if "=" not in arg or Path(arg).is_file()]
-    presets = [name for name in names if name in PRESETS] or [DEFAULT_PRESET]
     files = [OVERLAYS.get(name, Path(name)) for name in names if name not in PRESETS]
-    layers = [read_settings(path) for path in (*map(PRESETS.__getitem__, presets), *files)]
-    layers.insert(len(presets), dict(beneath or {}))
-    layers.append(dict(arg.split("=", 1) for arg in arguments if arg not in names))
+    pairs = dict(arg.split("=", 1) for arg in arguments if arg not in names)
+    own = [dict(beneath or {}), *map(read_settings, files), pairs]
+    presets = [name for name in names if name in PRESETS] or [_default_preset(own)]
+    layers = [read_settings(PRESETS[name]) for name in presets]
+    layers += [_fixed_by(_joined(layers + own).get("init")), *own]
 
     merged, defaults = OmegaConf.structured(Config), dict(flatten(asdict(Config())))
     styles: dict[str, str] = {}
@@ -62,7 +62,7 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
 
     if unset := [name for name, source in styles.items() if source == UNSET]:
         raise ConfigError(f"the style {unset[0]} needs its font: add {_STYLES}{unset[0]}=FILE")
-    if len(styles) == 1:
+    if len(styles) == 1 or (styles and config.init):
         styles = {DEFAULT_SOURCE: DEFAULT_SOURCE} | styles
     config.data.styles = styles or {name: name for name in SAMPLE_FONTS}
     config.run_dir = config.run_dir or "runs/" + "-".join([*presets, *(f.stem for f in files)])
@@ -72,6 +72,31 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
         config.run_dir = f"{config.run_dir.removesuffix(f'-{trial}')}-{trial}"
     check(config)
     return config
+
+
+def _joined(layers: list[dict[str, Any]]) -> dict[str, Any]:
+    return {key: value for layer in layers for key, value in layer.items()}
+
+
+def _default_preset(layers: list[dict[str, Any]]) -> str:
+    """A lone style is added to the package's model, unless it is to have networks of its own."""
+    given = _joined(layers)
+    if "init" in given:
+        return "quick" if given["init"] in (None, *_NONE) else "adapt"
+    lone = sum(key.startswith(_STYLES) for key in given) == 1
+    own_networks = any(key.startswith(("networks.", "data.size", "start_from")) for key in given)
+    return "adapt" if lone and not own_networks else "quick"
+
+
+def _fixed_by(init: str | None) -> dict[str, Any]:
+    """The settings that come with the model that a run starts from."""
+    if init in (None, *_NONE):
+        return {}
+    from chirogan.model import load  # torch is slow to import
+
+    model = asdict(load(init).settings)
+    networks = {"networks": {name: model[name] for name in ("rnet", "tnet")}}
+    return dict(flatten(networks)) | {"data.size": model["size"]}
 
 
 def to_yaml(config: Config) -> str:

@@ -73,6 +73,10 @@ class StageConfig:
     bend: float = _number(0.0)
     """Ours: the weight of a warp's bending energy."""
 
+    def has_critics(self) -> bool:
+        """With `adv` and `cls` at zero nothing would listen to them, so they are not run."""
+        return bool(self.adv or self.cls)
+
 
 @dataclass
 class RNetStageConfig(StageConfig):
@@ -86,6 +90,10 @@ class RNetStageConfig(StageConfig):
     """Ours: the share of skeletons that come, registered, from another style. Needs pairs."""
     foreign_fit: float = _number(0.8, within(0, 1))
     """Ours: how like the glyph's own skeleton a registered one must be to stand in for it."""
+    registrar_lr: float = _number(0.0, within(0, 1))
+    """Ours: the rate of the network that registers them, if that is not `lr`."""
+    shift: int = _number(0, within(0, 16))
+    """Ours: skeleton and glyph are moved together by up to this many pixels, for a small set."""
 
 
 @dataclass
@@ -110,6 +118,9 @@ class JointStageConfig(TNetStageConfig):
     """β^r."""
     glyph_rec: float = _number(10.0)
     """λ^r."""
+
+    def has_critics(self) -> bool:
+        return True
 
 
 @dataclass
@@ -174,6 +185,8 @@ class Config:
     stages: list[str] = field(default_factory=lambda: list(STAGES))
     start_from: str | None = None
     """A checkpoint or a run folder that supplies the stages before the first of `stages`."""
+    init: str | None = None
+    """A model to add the styles to: `pretrained`, a run folder or a file. It keeps its own."""
     calibrate_ink: bool = False
     """Ours: at the end, set the weight of each style's strokes to that of its training glyphs."""
     data: DataConfig = field(default_factory=DataConfig)

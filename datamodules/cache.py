@@ -77,7 +77,7 @@ def _write(path: Path, source: Source, text: str, size: int) -> None:
         notes = {name: chars + getattr(glyphs, name) for name, chars in notes.items()}
         ink = torch.from_numpy(glyphs.ink)
         doubted = torch.zeros(len(ink), dtype=torch.bool)
-        doubted[[] if source.is_sample else doubt_labels(glyphs)] = True
+        doubted[doubt_labels(glyphs, source)] = True
         parts.append((doubted, pack_glyphs(ink), *Pixels.of(skeletonize(ink))))
     columns = map(torch.cat, zip(*parts, strict=True))
     tensors = dict(zip(("doubted", "glyphs", "coordinates", "counts"), columns, strict=True))

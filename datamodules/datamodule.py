@@ -38,6 +38,7 @@ class Stream:
     glyphs_per_step: int
     rank: int = 0
     ranks: int = 1
+    translating: bool = False
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -45,7 +46,8 @@ class Stream:
     def __iter__(self) -> Iterator[Batch]:
         for step in self.steps:
             seed = int.from_bytes(hashlib.sha256(f"{self.seed}/{step}".encode()).digest()[:7])
-            yield self.store.draw(self.glyphs_per_step, seed).every(self.ranks, self.rank)
+            batch = self.store.draw(self.glyphs_per_step, seed, translating=self.translating)
+            yield batch.every(self.ranks, self.rank)
 
 
 class GlyphData(LightningDataModule):
@@ -165,4 +167,7 @@ class GlyphData(LightningDataModule):
         assert self.trainer is not None
         stage: Any = self.trainer.lightning_module
         seed, steps, glyphs = stage.draws()
-        return Stream(self.store, seed, steps, glyphs, stage.global_rank, self.trainer.world_size)
+        rank, ranks = stage.global_rank, self.trainer.world_size
+        return Stream(
+            self.store, seed, steps, glyphs, rank, ranks, translating=stage.name != "rnet"
+        )

@@ -57,6 +57,8 @@ class Store:
     sizes: Tensor
     partners: Tensor
     """Shape (glyphs, styles): the index of the same character in each style, or -1."""
+    taught: Tensor
+    """The styles that a run learns to draw. Any others are only sources."""
     longest: int
 
     @classmethod
@@ -92,6 +94,7 @@ class Store:
             first,
             sizes,
             partners,
+            torch.arange(len(styles)),
             longest,
         )
 
@@ -108,8 +111,9 @@ class Store:
         return replace(self, **moved)  # type: ignore[arg-type]
 
     def pairing(self) -> Literal["none", "some", "all"]:
-        """How many of the glyphs have their character in another style too."""
-        found = (self.partners >= 0).sum(1)
+        """How many of the taught glyphs have their character in another style too."""
+        styles = torch.repeat_interleave(self.sizes)
+        found = (self.partners[torch.isin(styles, self.taught)] >= 0).sum(1)
         if found.max() <= 1:
             return "none"
         return "all" if found.min() == len(self.sizes) else "some"
@@ -123,19 +127,31 @@ class Store:
         pixels = Pixels(self.coordinates, self.counts)
         return pixels.take(self.starts[index], self.counts[index], self.longest)
 
-    def draw(self, count: int, seed: int) -> Batch:
-        """A batch that depends on `seed` alone. The source styles take equal turns."""
-        device, styles = self.glyphs.device, len(self.sizes)
+    def _pick(self, style: Tensor, chance: Tensor) -> Tensor:
+        return self.first[style] + (chance.double() * self.sizes[style]).long()
+
+    def draw(self, count: int, seed: int, *, translating: bool = False) -> Batch:
+        """A batch that depends on `seed` alone, in which the taught styles take equal turns.
+
+        They are the source styles. But in `translating` into a few taught styles they are the
+        targets, and their glyph is drawn first, so that even a small set gives a pair each time.
+        """
+        device, styles, turns = self.glyphs.device, len(self.sizes), len(self.taught)
         generator = torch.Generator(device).manual_seed(seed)
         pick, aim, mix, swap, shake = torch.rand(5, count, generator=generator, device=device)
         shape = (count, 2, WOBBLE_GRID, WOBBLE_GRID)
         wobble = torch.randn(shape, generator=generator, device=device)
 
-        source = (torch.arange(count, device=device) + seed % styles) % styles
+        source = self.taught[(torch.arange(count, device=device) + seed % turns) % turns]
         target = (aim.double() * styles).long()
-        index = self.first[source] + (pick.double() * self.sizes[source]).long()
+        if turns < styles:
+            target = (source + 1 + (aim.double() * (styles - 1)).long()) % styles
+        index = self._pick(source, pick)
         partner = self.partners[index, target]
         paired = partner >= 0
+        if translating and turns < styles:
+            index, partner = torch.where(paired, partner, self._pick(target, shake)), index
+            source, target = target, source
         partner = torch.where(paired, partner, index)
         return Batch(
             ink=unpack_glyphs(self.glyphs[index]),

@@ -42,10 +42,10 @@ def calibrate_ink(model: Model, store: Store) -> None:
         y = Skeletons.draw(store.points(index).to(model.device), model.settings.size)
         y = y._replace(style=source)
         busyness = ink_area(store, index) / areas[source]  # of the sample, against its whole style
-        for target in set(range(len(areas))) - {source}:
+        for target in set(store.taught.tolist()) - {source}:
             style = torch.full((SAMPLES,), target, device=model.device)
             logits = model.rnet.logits(model.tnet(y, style).skeletons.image, style).flatten()
             paper = len(logits) - round(areas[target] * busyness * SAMPLES)
             offsets[source, target] = -float(logits.kthvalue(max(paper, 1)).values)
     # The median, since a cursive source has fewer strokes and would ask for heavy ones.
-    model.ink_offset.copy_(offsets.nanquantile(0.5, dim=0))
+    model.ink_offset.copy_(offsets.nanquantile(0.5, dim=0).nan_to_num())

@@ -34,7 +34,7 @@ class DirectTranslation(TNetPretraining):
         return Translated(x, self.nets["G_T"](x, batch.target))
 
     def critic_terms(self, batch: Batch, fakes: Translated) -> dict[str, Terms]:
-        if not self.weights.least_squares:
+        if not (self.weights.least_squares and self.critics):
             return super().critic_terms(batch, fakes)
         real, fake, alpha, beta = self.contests(batch, fakes)["D_T"]
         images = torch.cat([real, self.pools["D_T"](fake.detach(), batch.swap)])

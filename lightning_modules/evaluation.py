@@ -13,7 +13,7 @@ from chirogan.configs.schema import Config
 from chirogan.datamodules.datamodule import GlyphData
 from chirogan.datamodules.judging import prepare_judges
 from chirogan.errors import ChiroganError, ConfigError, ModelError, SourceError
-from chirogan.files import write_bytes
+from chirogan.files import PACKAGED, write_bytes
 from chirogan.glyphs.charsets import Split
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.lightning_modules.run_folder import RunFolder
@@ -27,7 +27,6 @@ from chirogan.model import Model, load
 
 log = logging.getLogger(__name__)
 
-PACKAGED = "pretrained"
 PAGE, TABLES, METRICS = FILES = "report.html", "table.md", "metrics.json"
 _KEYS = ("data.", "judges.")
 
@@ -44,12 +43,11 @@ def evaluate(
     present = {path.name for path in out.glob("[!.]*")}
     if out.is_file() or (present and not {PAGE} <= present <= set(FILES)):
         raise ChiroganError(f"{out}: holds something other than an evaluation; name another --out")
-    models = {name: load(None if name == PACKAGED else name, device="auto") for name in names}
+    models = {name: load(name, device="auto") for name in names}
     runs = {name: _settings_of(name) for name in models}
     config = _config(models, list(runs.values()), settings)
     exam = open_exam(config, split, next(iter(models.values())).device)
-    targets = {style for model in models.values() for style in model.styles}
-    exam.translations = [each for each in exam.translations if each[1] in targets]
+    exam.targets = [s for s in exam.styles if any(s in model.styles for model in models.values())]
 
     results, page = begin(exam, split, config.data.tasks), Page(exam)
     for name, model in models.items():

@@ -67,7 +67,7 @@ def fooling_terms(verdict: Verdict, style: Tensor, *, alpha: float, beta: float)
 
 
 def renderer_terms(
-    verdict: Verdict,
+    verdict: Verdict | None,
     style: Tensor,
     x: Tensor,
     drawn: Tensor,
@@ -77,7 +77,7 @@ def renderer_terms(
     rec: float,
 ) -> Terms:
     """Eq. 12, for G_R. `drawn` is its attempt at the glyph `x`."""
-    terms = fooling_terms(verdict, style, alpha=alpha, beta=beta)
+    terms = fooling_terms(verdict, style, alpha=alpha, beta=beta) if verdict else {}
     return terms | {"rec": (rec, F.l1_loss(drawn, x))}  # Eq. 11
 
 

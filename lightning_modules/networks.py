@@ -5,6 +5,7 @@ from torch import nn
 
 from chirogan.configs.schema import Config
 from chirogan.model import Model, ModelSettings
+from chirogan.networks.build import build_tnet
 from chirogan.networks.critic import Critic, SeparateCritics
 from chirogan.networks.registrar import Registrar
 
@@ -24,7 +25,10 @@ class Networks:
             "D_R": Critic(settings.critic, len(styles), size),
             "D_T": critic_of_tnet(settings.critic, len(styles), size),
         }
-        if config.rnet.foreign:
+        if config.rnet.foreign and config.init:
+            # A trained TNet soon knows a small set by heart, and need not see where it should go.
+            self.by_name["registrar"] = build_tnet(settings.tnet, len(styles), size)
+        elif config.rnet.foreign:
             self.by_name["registrar"] = Registrar(settings.tnet, size)
         for network in self.by_name.values():
             network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]

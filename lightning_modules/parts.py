@@ -42,7 +42,7 @@ class Parts(nn.Module):
 
     def __init__(self, store: Store, size: int) -> None:
         super().__init__()
-        self.count = min(BANK, int(store.sizes.max()))
+        self.count = min(BANK, int(store.sizes[store.taught].max()))
         self._keep(windows=_windows(), shrink=blur_matrix(KEY_BLUR, SIDE // 2, SIDE))
         chunks = store.spread(self.count).flatten().split(32)
         maps = torch.cat([directions(Skeletons.draw(store.points(c), size)).cpu() for c in chunks])

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from chirogan.configs.schema import Config
 from chirogan.datamodules.store import Batch, Store
@@ -34,19 +35,28 @@ class RNetPretraining(Stage[Rendered]):
         self.foreign = foreign
         self.mismatch = guide.Mismatch()
 
+    def peak_rate(self, name: str) -> float:
+        return (name == "registrar" and self.config.rnet.registrar_lr) or super().peak_rate(name)
+
     def generate(self, batch: Batch) -> Rendered:
         size, wobble = self.config.data.size, self.config.rnet.wobble
         points, registration = self._register(batch) if self.foreign else (batch.points, {})
         if wobble:
             points = displace(points.float(), batch.wobble * (2 * wobble / size), size)
+        x = to_signed(batch.ink)
+        if reach := self.config.rnet.shift:
+            x, points = _shifted(x, points, torch.stack([batch.mix, batch.swap], 1), reach)
         logits = self.networks.model.rnet.logits(Skeletons.draw(points, size).image, batch.source)
-        return Rendered(to_signed(batch.ink), logits, logits.tanh(), registration)
+        return Rendered(x, logits, logits.tanh(), registration)
 
     def _register(self, batch: Batch) -> tuple[Tensor, Terms]:
         """The batch's points, the first few replaced by their partners' laid over them."""
         size, count = self.config.data.size, self.foreign
         own, other = (Skeletons.draw(each[:count], size) for each in (batch.points, batch.partner))
-        flow = self.nets["registrar"](other.image, own.image)
+        if self.config.init:
+            flow = self.nets["registrar"](other, batch.source[:count]).flow
+        else:
+            flow = self.nets["registrar"](other.image, own.image)
         maps, goal = guide.directions(other, flow), guide.directions(own)
         terms = {
             "guide": (REGISTRAR_WEIGHT, self.mismatch(maps, goal)),
@@ -65,7 +75,7 @@ class RNetPretraining(Stage[Rendered]):
     def generator_terms(self, batch: Batch, fakes: Rendered) -> dict[str, Terms]:
         weights = self.config.rnet
         terms = losses.renderer_terms(
-            self.nets["D_R"](fakes.drawn),
+            self.nets["D_R"](fakes.drawn) if self.critics else None,
             batch.source,
             fakes.x,
             fakes.drawn,
@@ -76,3 +86,13 @@ class RNetPretraining(Stage[Rendered]):
         if weights.ink:
             terms["ink"] = weights.ink, losses.ink_entropy(fakes.logits, fakes.x)
         return {"G_R": terms} | ({"registrar": fakes.registration} if self.foreign else {})
+
+
+def _shifted(x: Tensor, points: Tensor, chance: Tensor, reach: int) -> tuple[Tensor, Tensor]:
+    """Each glyph and its points, moved by the whole pixels that its two `chance`s choose."""
+    size, starts = x.shape[-1], (chance * (2 * reach + 1)).long().clamp_max(2 * reach)
+    columns, rows = (starts[..., None] + torch.arange(size, device=x.device)).unbind(1)
+    each = torch.arange(len(x), device=x.device)[:, None, None]
+    padded = F.pad(x[:, 0], (reach,) * 4, value=-1)
+    moved = padded[each, rows[:, :, None], columns[:, None]]
+    return moved[:, None], points + (reach - starts)[:, None]

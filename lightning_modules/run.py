@@ -18,7 +18,7 @@ from chirogan.callbacks.review import Review, write_sheet
 from chirogan.configs.schema import STAGES, Config
 from chirogan.datamodules.datamodule import GlyphData
 from chirogan.errors import RunError
-from chirogan.lightning_modules import checkpoint
+from chirogan.lightning_modules import adapting, checkpoint
 from chirogan.lightning_modules.calibration import calibrate_ink, fit_moments
 from chirogan.lightning_modules.checkpoint import Checkpoint
 from chirogan.lightning_modules.direct import DirectTranslation
@@ -32,6 +32,7 @@ from chirogan.lightning_modules.stage import Stage
 from chirogan.lightning_modules.transforming import TNetPretraining
 from chirogan.metrics.exam import Exam
 from chirogan.metrics.scores import logged
+from chirogan.model import load
 from chirogan.networks.moments import MomentTNet
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,10 @@ def train(config: Config) -> dict[str, Any]:
         exam = _validation(config, data, probe.strategy.root_device)
         networks = Networks(config, dict(data.trained_chars))
         networks.model.settings.digests = data.digests()
+        if base := load(config.init) if config.init else None:
+            exam.targets = adapting.new_styles(base, data, config)
+            data.store.taught = torch.tensor(list(map(data.styles.index, exam.targets)))
+            adapting.start_from(base, networks, data.store)
         state = _take_up(origin, folder, data, networks)
         loggers = stack.enter_context(open_loggers(config, folder.path)) if leads else []
         remaining = config.stages
@@ -74,6 +79,8 @@ def train(config: Config) -> dict[str, Any]:
             fit_moments(networks.model.tnet, data.store, config.data.size)
         if config.calibrate_ink:
             calibrate_ink(networks.model, data.store)
+        if base:
+            networks.model = adapting.joined(base, networks.model, exam.targets)
         return _finish(folder, data, exam, networks, loggers)
 
 
@@ -146,7 +153,7 @@ def _finish(
 ) -> dict[str, Any]:
     model = networks.model
     model.save(folder.model_file)
-    write_sheet(model, exam.sets, folder.samples_file)
+    write_sheet(model, exam, folder.samples_file)
     scores = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
     record(loggers, networks.steps, logged(scores))
     publish(loggers, networks.steps, scores, folder.model_file)

@@ -40,13 +40,15 @@ class Contest(NamedTuple):
 
 class Stage(LightningModule, ABC, Generic[Fakes]):
     name: ClassVar[str]
-    critics: ClassVar[tuple[str, ...]]
+    critics: tuple[str, ...]
 
     def __init__(self, config: Config, networks: Networks, generators: tuple[str, ...]) -> None:
         super().__init__()
         self.automatic_optimization = False
         self.config, self.networks, self.generators = config, networks, generators
         self.schedule: StageConfig = getattr(config, self.name)
+        if not self.schedule.has_critics():
+            self.critics = ()
         self.nets = nn.ModuleDict(networks.by_name)
         for name, network in self.nets.items():
             network.requires_grad_(name in generators + self.critics)
@@ -113,6 +115,9 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
                 adam.param_groups[0]["lr"] = rate
         return list(self.adam.values())
 
+    def peak_rate(self, name: str) -> float:
+        return self.schedule.critic_lr if name in self.critics else self.schedule.lr
+
     def rate_factor(self) -> float:
         """A linear rise, a plateau and a linear fall."""
         schedule, progress = self.schedule, self.progress
@@ -123,8 +128,7 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
     def training_step(self, batch: Batch) -> None:
         factor = self.rate_factor()
         for name, adam in self.adam.items():
-            peak = self.schedule.critic_lr if name in self.critics else self.schedule.lr
-            adam.param_groups[0]["lr"].fill_(peak * factor)
+            adam.param_groups[0]["lr"].fill_(self.peak_rate(name) * factor)
         self._update(batch)
         self.step += 1
         self.networks.steps += 1
@@ -160,6 +164,7 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
                     penalty=self.schedule.penalty,
                 )
                 for name, contest in self.contests(batch, fakes).items()
+                if self.critics
             }
 
     def _descend(self, terms: dict[str, Terms]) -> None:

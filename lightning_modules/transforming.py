@@ -1,6 +1,6 @@
 """Stage I: TNet learns on skeletons alone (Eq. 16 and 17)."""
 
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -26,7 +26,7 @@ class Translated(NamedTuple):
 
 class TNetPretraining(Stage[Translated]):
     name = "tnet"
-    critics: ClassVar[tuple[str, ...]] = ("D_T",)
+    critics: tuple[str, ...] = ("D_T",)
     schedule: TNetStageConfig
 
     def __init__(self, config: Config, networks: Networks, store: Store) -> None:
@@ -57,7 +57,7 @@ class TNetPretraining(Stage[Translated]):
     def skeleton_terms(self, batch: Batch, fakes: Translated, back: Transformed | None) -> Terms:
         """Eq. 16, and our two terms for a warp."""
         weights, forth = self.schedule, fakes.forth
-        terms = self.fooling_terms(forth.skeletons.image, batch.target)
+        terms = self.fooling_terms(forth.skeletons.image, batch.target) if self.critics else {}
         if back:
             terms |= losses.cycle_terms(
                 fakes.y.image,

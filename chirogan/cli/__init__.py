@@ -10,11 +10,13 @@ import sys
 from pathlib import Path
 
 from chirogan import __version__
+from chirogan.cli import stroke_options
 from chirogan.errors import ChiroganError
 
 _SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or images: one, or a folder"
 _TRAIN = """\
-presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU)
+presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU),
+  adapt (adds styles to a model; the default for a lone style, or with init=MODEL)
 baselines: copy, stargan, cyclegan, exp-tnet, zi2zi
 overlays, for any preset: stdfont4, rnet-alone, moment, no-joint, no-content, no-pretraining
 
@@ -106,6 +108,7 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--model", help="a run folder or a model file; by default the package's"
         )
+    stroke_options.add_to(commands)
     return parser
 
 

@@ -4,13 +4,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from chirogan.configs.loading import OVERLAYS
+from chirogan.files import PACKAGED
 from chirogan.lightning_modules import evaluation
 from chirogan.metrics.report.tables import tables
 
 
 def evaluate(arguments: Namespace) -> None:
     settings = [each for each in arguments.models if _is_setting(each)]
-    models = [each for each in arguments.models if each not in settings] or [evaluation.PACKAGED]
+    models = [each for each in arguments.models if each not in settings] or [PACKAGED]
     names = "+".join(Path(model).resolve().name for model in models)[:60]
     out = arguments.out or Path("runs", f"evaluate-{names}-{arguments.split}")
     results = evaluation.evaluate(models, settings, out=out, split=arguments.split)

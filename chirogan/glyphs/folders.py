@@ -1,6 +1,8 @@
 """Folders of normalised glyphs: one black-on-white PNG each, and a `labels.csv`."""
 
 import csv
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -18,26 +20,37 @@ SHEET_GLYPHS = 400
 MARK, GLYPH = "chirogan", "glyph"  # in a PNG's text: it needs no cleaning, or else is no glyph
 
 
-def write_folder(glyphs: GlyphSet, path: Path, page: Image.Image | None = None) -> None:
-    """Write the glyphs with their labels, a contact sheet and a report: all of it or nothing."""
+def write_folder(
+    parts: GlyphSet | Iterable[GlyphSet], path: Path, page: Image.Image | None = None
+) -> GlyphSet:
+    """Write the glyphs with their labels, a contact sheet and a report: all of it or nothing.
+
+    The result lists them all, but keeps the ink only of those on the sheet.
+    """
     with new_folder(path) as folder:
-        names = _file_names(glyphs)
-        for name, ink in zip(names, glyphs.ink, strict=True):
-            _save(to_picture(ink), folder / name, GLYPH)
+        names: list[str] = []
+        taken, kept = {SHEET, PAGE}, []
+        for part in [parts] if isinstance(parts, GlyphSet) else parts:
+            kept.append(replace(part, ink=part.ink[: max(0, SHEET_GLYPHS - len(names))].copy()))
+            for name, ink in zip(_file_names(part, taken), part.ink, strict=True):
+                _save(to_picture(ink), folder / name, GLYPH)
+                names.append(name)
+        glyphs = GlyphSet.joined(kept)
         # The byte-order mark makes spreadsheets read UTF-8, and the apostrophe keeps text as text.
         with (folder / LABELS).open("w", encoding="utf-8-sig", newline="") as file:
             rows = zip(names, glyphs.labels, strict=True)
             cells = [["'" * each.startswith(tuple("=+-@'\t\r")) + each for each in r] for r in rows]
             csv.writer(file).writerows([COLUMNS, *cells])
-        _save(contact_sheet(glyphs.ink[:SHEET_GLYPHS]), folder / SHEET, "sheet")
+        _save(contact_sheet(glyphs.ink), folder / SHEET, "sheet")
         if page:
             _save(page, folder / PAGE, "page")
         (folder / REPORT).write_text(glyphs.report(), encoding="utf-8")
+    return glyphs
 
 
-def _file_names(glyphs: GlyphSet) -> list[str]:
+def _file_names(glyphs: GlyphSet, taken: set[str]) -> list[str]:
     """`a.jpg` gives `a.png`, and `A.gif` beside it `A~2.png`."""
-    taken, names = {SHEET, PAGE}, []
+    names = []
     for file in glyphs.files or [f"{code_point(char)}.png" for char in glyphs.chars]:
         stem = PurePosixPath(file).with_suffix("")
         options = (f"{stem}{f'~{n}' * (n > 1)}.png" for n in count(1))

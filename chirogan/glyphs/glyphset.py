@@ -2,20 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chirogan.glyphs.charsets import code_point, is_label
+from chirogan.glyphs.charsets import code_point, is_label, visible
 
 Ink = NDArray[np.uint8]
 """Images as ink coverage: 0 is paper and 255 is ink."""
 
 INK_THRESHOLD = 128
 SIZE = 128  # the side of a glyph in pixels, unless a model says otherwise
+PART = 256  # glyphs that are held at once, where they come in parts
 IMAGE_SUFFIXES = (
     ".png",
     ".jpg",
@@ -58,6 +59,14 @@ class GlyphSet:
     files: list[str] = field(default_factory=list)
     """If they came from images, each one's path within its folder."""
     notes: list[Note] = field(default_factory=list)
+
+    @classmethod
+    def joined(cls, parts: Sequence["GlyphSet"]) -> Self:
+        texts = zip(*((p.chars, p.missing, p.blank, p.clipped) for p in parts), strict=True)
+        chars, missing, blank, clipped = map("".join, texts)
+        files, notes = [f for p in parts for f in p.files], [n for p in parts for n in p.notes]
+        ink = np.concatenate([part.ink for part in parts])
+        return cls(chars, ink, missing, blank, clipped, files, notes)
 
     @property
     def labels(self) -> list[str]:
@@ -121,3 +130,9 @@ class Source(ABC):
 
         With `every`, or with no text, a character that has several images gives them all.
         """
+
+    def parts(self, text: str | None = None, size: int = SIZE) -> Iterator[GlyphSet]:
+        """What `glyphs` gives, in at least one part, so that memory stays bounded."""
+        chars = self.chars() if text is None else "".join(dict.fromkeys(visible(text)))
+        for start in range(0, len(chars) or 1, PART):
+            yield self.glyphs(chars[start : start + PART], size)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from chirogan.glyphs.charsets import code_point
-from chirogan.glyphs.glyphset import GlyphSet, Ink, Note
+from chirogan.glyphs.glyphset import GlyphSet, Ink, Note, Source
 from chirogan.glyphs.sources import DEFAULT_SOURCE, open_source
 
 SIDE, CELLS = 48, 8
@@ -69,9 +69,9 @@ def likeness(first: Ink, second: Ink) -> Vectors:
     return np.einsum("ij,ij->i", a, b)
 
 
-def doubt_labels(glyphs: GlyphSet) -> list[int]:
+def doubt_labels(glyphs: GlyphSet, source: Source | None = None) -> list[int]:
     """Add a note on each glyph that does not resemble its label, and return their places."""
-    if not any(glyphs.labels):
+    if (source and source.is_sample) or not any(glyphs.labels):
         return []
     rows, mean, references = _references()
     chars, doubted = list(rows), []

@@ -1,14 +1,21 @@
 """Pictures of glyphs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from chirogan.files import replacing, write_bytes
 from chirogan.glyphs.charsets import code_point, visible
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import GlyphSet, Ink, Order
+
+if TYPE_CHECKING:
+    from chirogan.outlines.fitting import Outline
 
 LINE = 20
 
@@ -52,10 +59,39 @@ def set_text(glyphs: GlyphSet, grid: Grid) -> Image.Image:
     return contact_sheet(cells, grid.shape[1])
 
 
+def save_text(
+    glyphs: GlyphSet,
+    path: Path,
+    text: str | None = None,
+    order: Order = "rows",
+    outlines: "Iterable[Outline] | None" = None,
+) -> None:
+    """One PNG or SVG file. Without `outlines`, the latter has the glyphs traced."""
+    grid = lay_out(glyphs, text, order)
+    if path.suffix.lower() == ".svg":
+        from chirogan.outlines import svg, tracing  # SciPy is slow to import
+
+        outlines = outlines or tracing.trace(glyphs.ink)
+        write_bytes(path, svg.set_text(outlines, glyphs.labels, grid, glyphs.ink.shape[-1]))
+    else:
+        save_picture(set_text(glyphs, grid), path)
+
+
+def save_picture(picture: Image.Image, path: Path) -> None:
+    with replacing(path) as file:
+        picture.save(file, "PNG")
+
+
+@cache
+def caption_font(size: float) -> ImageFont.FreeTypeFont:
+    """It has Chinese too."""
+    return ImageFont.truetype(SAMPLE_FONTS["kai"], size)
+
+
 def captioned_rows(rows: Sequence[tuple[str, Ink]]) -> Image.Image:
     """Rows of glyphs, each with its caption to the left."""
     size = rows[0][1].shape[-1]
-    font = ImageFont.truetype(SAMPLE_FONTS["kai"], max(11, size // 6))  # it has Chinese names too
+    font = caption_font(max(11, size // 6))
     margin = int(max(font.getlength(caption) for caption, _ in rows)) + size // 4
     sheet = Image.new(
         "L", (margin + size * max(len(ink) for _, ink in rows), size * len(rows)), 255
@@ -71,7 +107,7 @@ def captioned_cells(cells: Sequence[tuple[str, Ink]], columns: int = 8) -> Image
     """Images of one shape in rows, each under its character's code point."""
     height, width = cells[0][1].shape
     gap, columns = max(16, height // 5), min(columns, len(cells))
-    font = ImageFont.truetype(SAMPLE_FONTS["kai"], gap * 0.7)
+    font = caption_font(gap * 0.7)
     shape = columns * (width + gap), -(-len(cells) // columns) * (height + gap)
     sheet = Image.new("L", shape, 255)
     draw = ImageDraw.Draw(sheet)

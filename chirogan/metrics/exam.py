@@ -39,12 +39,17 @@ class Exam:
         """
         self.sets, self.styles, self.thorough = sets, list(sets), thorough
         self.chars = "".join(dict.fromkeys("".join(glyphs.chars for glyphs in sets.values())))
-        self.translations: list[Direction] = list(permutations(sets, 2))
+        self.targets = self.styles
+        """The styles that are asked for."""
         self.judges = None if isinstance(judges, str) else judges
         self.reader = None if isinstance(reader, str) else reader
         examiners = {"judges": judges, "reader": reader}
         self._absent = {name: why for name, why in examiners.items() if isinstance(why, str)}
         self._real: dict[str, Seen] = {}
+
+    @property
+    def translations(self) -> list[Direction]:
+        return [each for each in permutations(self.styles, 2) if each[1] in self.targets]
 
     def see(self, ink: Tensor) -> Seen:
         seen = Seen(ink)
@@ -94,7 +99,7 @@ class Exam:
 
     def redraws(self, model: Model) -> list[Direction]:
         """From each style to itself, if the model has an RNet to try so."""
-        return [(style, style) for style in self.styles if model.uses_skeletons]
+        return [(style, style) for style in self.targets if model.uses_skeletons]
 
     def copying(self, direction: Direction, chars: str) -> tuple[str, Seen]:
         """The Writer that hands back the source."""

@@ -36,6 +36,14 @@ def look_up(table: Tensor, style: Tensor) -> Tensor:
     return one_hot(style, len(table)) @ table
 
 
+def with_rows(network: nn.Module, styles: Tensor) -> dict[str, Tensor]:
+    """A compact generator's weights for another list of styles, given as indices of its own."""
+    return {
+        name: weights[styles] if name.rpartition(".")[2] in ("modulation", "H") else weights
+        for name, weights in network.state_dict().items()
+    }
+
+
 class Block(nn.Module):
     """A residual block. Given styles, it scales and shifts its channels for each."""
 

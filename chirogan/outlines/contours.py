@@ -39,6 +39,14 @@ class Loops(NamedTuple):
         places = begin.repeat(counts) + share * lengths.repeat(counts)
         return cls(np.interp(places, along, joined), first, count)
 
+    @classmethod
+    def stacked(cls, curves: Points) -> Self:
+        """From the rows of an array, as they are."""
+        count, size = curves.shape
+        return cls(
+            curves.ravel(), (size * np.arange(count)).repeat(size), np.full(curves.size, size)
+        )
+
     def around(self, steps: int, of: Indices | None = None) -> Indices:
         """The index that lies `steps` further along its loop from each point, or from some."""
         if of is None:

@@ -44,7 +44,14 @@ class _Sections:
         offset = (breaks - first - self.starts)[self.owner] + np.arange(len(self.owner))
         index = first[self.owner] + offset % count[self.owner]
         self.points = loops.points[index]
+        self.pieces = np.ones(len(sizes), np.intp)
+        self.u = (np.arange(len(index)) - self.starts[self.owner]) / (sizes - 1)[self.owner]
+        """Each point's place on its spline, counted in pieces."""
+        self._loops, self._index = loops, index
 
+    def share_out(self) -> None:
+        """Give each section as many pieces as its turning asks for."""
+        loops, index = self._loops, self._index
         # Pieces crowd where the curve bends, with a density near the root of its curvature.
         heading = loops.points[loops.around(2)] - loops.points[loops.around(-2)]
         bend = np.abs(np.angle(heading[loops.around(1)] * heading.conj()))[index]
@@ -55,7 +62,6 @@ class _Sections:
         turn = np.add.reduceat(np.maximum(bend - 0.03, 0), self.starts)
         self.pieces = 1 + (turn / TURN).astype(np.intp)
         self.u = along * (self.pieces / along[self.lasts])[self.owner]
-        """Each point's place on its spline, counted in pieces."""
 
     def fit(self, steps: int) -> Floats:
         """Set `controls`, and return each point's distance from its place on the curve."""
@@ -111,12 +117,20 @@ class _Sections:
         return bool(halved.any())
 
 
+def fit_arcs(loops: Loops, breaks: Indices) -> Points:
+    """The control point of a single Bézier from each break to the next."""
+    sections = _Sections(loops, breaks)
+    sections.fit(steps=1)
+    return sections.controls[sections.heads + 1]
+
+
 def fit(loops: Loops, breaks: Indices, tolerance: float) -> list[Contour]:
     """A contour for each loop, which passes through its `breaks`. Each loop needs at least one.
 
     Pieces are added until no point is further off than `tolerance`, or ROUNDS have passed.
     """
     sections = _Sections(loops, breaks)
+    sections.share_out()
     strays = sections.fit(STEPS) > tolerance
     for _ in range(ROUNDS):
         if not sections.split(strays):

@@ -3,12 +3,15 @@
 import re
 import zlib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont, newTable
+from fontTools.ttLib.tables._g_l_y_f import flagOverlapSimple
 
+from chirogan.errors import ChiroganError
 from chirogan.glyphs.fonts import EM, Font
 from chirogan.outlines import sfnt
 from chirogan.outlines.fitting import Outline
@@ -16,8 +19,16 @@ from chirogan.outlines.tracing import trace
 
 UNITS, ASCENT, DESCENT = 1000, 880, -120
 LINE_GAP = 200
+LONGEST_NAME = 31  # that Windows shows
 BORROWED_EM = 500  # pixels. Tracing is quicker than unpacking the outlines of a WOFF2 font
 _CODE_PAGES = {0, 18, 20}  # Latin, and both kinds of Chinese. Word wants them before it uses a font
+
+
+def family_name(path: Path, name: str | None) -> str:
+    family = " ".join((path.stem if name is None else name).split())
+    if not 0 < len(family) <= LONGEST_NAME or not family.isprintable():
+        raise ChiroganError(f"a font's name needs 1 to {LONGEST_NAME} characters; see --name")
+    return family
 
 
 class NewFont:
@@ -28,8 +39,11 @@ class NewFont:
         self._frame = sfnt.Frame(complex(size, size) / 2 - centre / scale, scale)
         self._glyphs: dict[str, tuple[Any, int]] = {}
 
-    def add(self, char: str, outline: Outline) -> None:
-        self._glyphs[char] = sfnt.truetype_glyph(self._frame.place(outline)), UNITS
+    def add(self, char: str, outline: Outline, *, overlapping: bool = False) -> None:
+        glyph = sfnt.truetype_glyph(self._frame.place(outline))
+        if overlapping:
+            glyph.flags[0] |= flagOverlapSimple
+        self._glyphs[char] = glyph, UNITS
 
     def borrow(self, chars: Iterable[str], source: Font) -> str:
         """Trace those of the characters that `source` has, with their widths, and return them."""

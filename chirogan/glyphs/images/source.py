@@ -13,9 +13,17 @@ import numpy as np
 from PIL import Image
 
 from chirogan.errors import SourceError
-from chirogan.glyphs.charsets import stand_in, visible
+from chirogan.glyphs.charsets import is_label, stand_in, visible
 from chirogan.glyphs.folders import GLYPH, MARK, REPORT
-from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, INK_THRESHOLD, SIZE, GlyphSet, Note, Source
+from chirogan.glyphs.glyphset import (
+    IMAGE_SUFFIXES,
+    INK_THRESHOLD,
+    PART,
+    SIZE,
+    GlyphSet,
+    Note,
+    Source,
+)
 from chirogan.glyphs.images.cutouts import Cutout, cut_out
 from chirogan.glyphs.images.labels import LABELS, label_in_name, read_labels
 from chirogan.glyphs.images.reading import read_picture
@@ -66,16 +74,30 @@ class Images(Source):
         return hashlib.sha256(f"{VERSION}{content}".encode()).hexdigest()
 
     def glyphs(self, text: str | None = None, size: int = SIZE, *, every: bool = False) -> GlyphSet:
-        order = {char: n for n, char in enumerate(dict.fromkeys(visible(text or "")))}
-        files = self.files
+        if text is None:
+            return GlyphSet.joined(list(self.parts(None, size)))
+        order = {char: n for n, char in enumerate(dict.fromkeys(visible(text)))}
+        files = [file for file in self.files if self._chars[file] in order]
+        files.sort(key=lambda file: order[self._chars[file]])
+        result = self._cleaned(files, size, every)
+        drawn = set(result.chars)
+        result.missing = "".join(char for char in order if char not in drawn and is_label(char))
+        return result
+
+    def parts(self, text: str | None = None, size: int = SIZE) -> Iterator[GlyphSet]:
         if text is not None:
-            files = [file for file in files if self._chars[file] in order]
-            files.sort(key=lambda file: order[self._chars[file]])
+            yield from super().parts(text, size)
+            return
+        for start in range(0, len(self.files), PART):
+            part = self._cleaned(self.files[start : start + PART], size, every=True)
+            part.notes[:0] = self._notes * (not start)
+            yield part
+
+    def _cleaned(self, files: Sequence[Path], size: int, every: bool) -> GlyphSet:
         result = GlyphSet("", np.empty((len(files), size, size), np.uint8))
-        result.notes += self._notes if text is None else []
         for file, read in zip(files, self._read_all(files), strict=True):
             char, name = self._chars[file], self._relative(file)
-            if read is None or (text is not None and not every and result.chars.endswith(char)):
+            if read is None or (not every and result.chars.endswith(char)):
                 continue
             if isinstance(read, Note):
                 result.notes.append(read)
@@ -91,8 +113,7 @@ class Images(Source):
                 continue
             result.chars += char
             result.files.append(name)
-        result.ink, drawn = result.ink[: len(result)], set(result.chars)
-        result.missing = "".join(char for char in order if char not in drawn)
+        result.ink = result.ink[: len(result)]
         return result
 
     @cached_property

@@ -1,0 +1,67 @@
+"""Where a command's glyphs go: a folder, or one picture of a text."""
+
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+from chirogan.errors import ChiroganError, SourceError
+from chirogan.files import require_unused
+from chirogan.glyphs import sheets
+from chirogan.glyphs.folders import REPORT, SHEET_GLYPHS, write_folder
+from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, GlyphSet, Order
+
+if TYPE_CHECKING:
+    from chirogan.outlines.fitting import Outline
+
+PICTURES = (".png", ".svg")
+_FILES = (*IMAGE_SUFFIXES, ".pdf", ".ttf", ".otf", ".woff", ".woff2")
+
+
+class Output:
+    def __init__(self, arguments: Namespace, source: str) -> None:
+        """Check `--out` before any work."""
+        self._source, self._text = source, arguments.text
+        self._order: Order = arguments.order or "rows"
+        self._out = out = arguments.out
+        self.is_picture, path = out.suffix.lower() in PICTURES, Path(source).expanduser()
+        if not self.is_picture:
+            if out.suffix.lower() in _FILES:
+                raise ChiroganError(f"{out}: --out must be a folder, or a .png or .svg file")
+            require_unused(out)
+        elif out.exists() and path.exists() and out.resolve().is_relative_to(path.resolve()):
+            raise ChiroganError(f"{out}: is part of the source; name a new file")
+        elif self._text is None and not path.is_dir() and path.suffix.lower() not in IMAGE_SUFFIXES:
+            raise ChiroganError(f"{out}: one picture needs --text; or name a folder")
+
+    def write(
+        self,
+        parts: Iterable[GlyphSet],
+        page: Image.Image | None = None,
+        outlines: "Iterable[Outline] | None" = None,
+    ) -> None:
+        """Without `outlines`, an SVG file has the glyphs traced."""
+        out, parts = self._out, self._checked(parts)
+        if self.is_picture:
+            drawn = GlyphSet.joined(list(parts))
+            sheets.save_text(drawn, out, self._text, self._order, outlines)
+            print(f"{out}: {drawn.summary()}", *map(": ".join, drawn.notes), sep="\n")
+        else:
+            drawn = write_folder(parts, out, page)
+            print(f"{out}: {drawn.summary()}" + f"; see {out / REPORT}" * bool(drawn.notes))
+
+    def _checked(self, parts: Iterable[GlyphSet]) -> Iterator[GlyphSet]:
+        count, empty = 0, []
+        for part in parts:
+            count += len(part)
+            if self.is_picture and self._text is None and count > SHEET_GLYPHS:
+                limit = f"a picture of over {SHEET_GLYPHS} glyphs needs --text"
+                raise ChiroganError(f"{self._out}: {limit}")
+            empty += [part] * (not count)
+            yield part
+        if not count:
+            drawn = GlyphSet.joined(empty)
+            why = [drawn.summary(), *(f"{note.subject} {note.why}" for note in drawn.notes[:3])]
+            raise SourceError(f"{self._source}: nothing to draw: {'; '.join(why)}")

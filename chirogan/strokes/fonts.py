@@ -1,0 +1,53 @@
+"""A style setting as a TrueType font."""
+
+import os
+from datetime import date
+from pathlib import Path
+
+from chirogan.errors import ChiroganError, SourceError
+from chirogan.files import write_bytes
+from chirogan.glyphs.glyphset import SIZE
+from chirogan.outlines import sfnt
+from chirogan.outlines.truetype import NewFont, family_name
+from chirogan.proofs import FontReport, report_file, require_replaceable
+from chirogan.strokes import curves
+from chirogan.strokes.composing import Composer
+from chirogan.strokes.controls import Style
+from chirogan.strokes.hanzi import LICENCE
+
+SUFFIXES = (".ttf", ".woff", ".woff2")
+
+
+def make_font(
+    composer: Composer,
+    style: Style,
+    out: str | os.PathLike[str],
+    text: str | None = None,
+    name: str | None = None,
+) -> FontReport:
+    """Write the characters of `text`, or else all the data's, and a report beside the font.
+
+    The font is under the data's licence, and so borrows no punctuation from fonts under another.
+    """
+    path = Path(out).expanduser()
+    if path.suffix.lower() not in SUFFIXES:
+        raise ChiroganError(f"{path}: a font's name has to end in one of {', '.join(SUFFIXES)}")
+    require_replaceable(path, [])
+    font, text = NewFont(family_name(path, name), SIZE), text or composer.data.chars
+    report = FontReport(missing=composer.missing(text))
+    for char, shapes in composer.strokes(text, style):
+        font.add(char, curves.outline(shapes), overlapping=True)
+        report.made += char
+    if not report.made:
+        raise SourceError(f"{path}: the stroke data has none of the characters asked for")
+
+    tables, licence = font.finish(), LICENCE.read_text("utf-8")
+    notice = (
+        "Copyright (C) 1999 Arphic Technology Co., Ltd. From Make Me a Hanzi's strokes, "
+        f"each reshaped by chirogan on {date.today()}."
+    )
+    for name_id, words in ((sfnt.COPYRIGHT, notice), (sfnt.LICENCE, licence)):
+        tables["name"].setName(words, name_id, *sfnt.WINDOWS_ENGLISH)
+    sfnt.save(tables, path)
+    write_bytes(report_file(path), report.text().encode())
+    return report

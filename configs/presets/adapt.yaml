@@ -1,0 +1,7 @@
+# Adds styles to a trained model, in five minutes on two cores. The networks are that model's.
+extends: quick
+init: pretrained
+stages: [rnet, tnet]
+rnet: {steps: 800, batch_size: 8, lr: 7e-4, adv: 0, cls: 0, foreign: 0.5, foreign_fit: 0.85, registrar_lr: 1.5e-3, shift: 4}
+tnet: {steps: 120, lr: 5e-4, adv: 0, cls: 0, bend: 0.003}
+log: {reviews: 1}
