@@ -21,6 +21,8 @@ from chirogan.glyphs.folders import write_folder
 from chirogan.glyphs.sheets import captioned_rows
 from chirogan.metrics.exam import Exam
 
+ENOUGH = 100
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -46,7 +48,10 @@ def main() -> None:
     subprocess.run([sys.executable, "-m", "chirogan", "train", *settings], check=True)
     print(f"{len(samples)} samples: {time.perf_counter() - start:.0f} s")
 
-    truth = source.glyphs("".join(char for char in chars if split_of(char) == arguments.split))
+    held = [char for char in chars if split_of(char) == arguments.split]
+    if len(held) < ENOUGH:  # a calligrapher's few are joined by half of the unused characters
+        held += [c for c in pool[arguments.split == "val" :: 2] if c not in samples.chars]
+    truth = source.glyphs("".join(held))
     exam = Exam({"kai": kai.glyphs(truth.chars), "mine": truth})
     model = chirogan.load(run, device="auto")
     baselines = moment_baselines(model, {"kai": glyphs("kai", "train", 10), "mine": samples})

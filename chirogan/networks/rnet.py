@@ -83,7 +83,7 @@ def _without_dither(logits: Tensor) -> Tensor:
     blur = torch.exp(-0.5 * (offsets.clamp_max(5) / BLUR) ** 2) * (offsets < 5)
     blur = blur / blur.sum(1, keepdim=True)
     smooth, sureness = (blur @ each @ blur.T for each in (logits, logits.abs()))
-    return torch.lerp(logits, smooth, (2 - sureness).clamp(0, 1))
+    return torch.lerp(logits, smooth, (2 - 2 * sureness).clamp(0, 1))
 
 
 def _without_crumbs(logits: Tensor) -> Tensor:

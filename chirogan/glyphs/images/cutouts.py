@@ -14,6 +14,8 @@ SIDE = 256  # at which an image is cleaned
 DUST = 0.1  # always goes
 SPECK = 0.5  # goes only from a dusty image, since a true dot can be this small
 DUSTY = 8  # grains
+FAINT = 0.2  # the coverage at which a grain counts
+STRAY = 1.3  # goes from a dusty image unless it lies among the larger blots, or close to them
 PINHOLE = 0.08
 HAIR = 0.3  # of that width: a blot nowhere thicker is a scratch or a ruled line
 RULE = 0.65  # of that width, for a line from side to side of the image
@@ -63,7 +65,9 @@ def _cut(picture: Image.Image) -> Cutout | None:
     if not solid.any():
         return None
     stroke = stroke_width(solid)
-    kept = _character(without_specks(solid, stroke), stroke)
+    grains = np.bincount(ndimage.label(ink > FAINT, _AROUND)[0].ravel()) < DUST * stroke**2
+    dusty = np.count_nonzero(grains) >= DUSTY
+    kept = _character(without_specks(solid, stroke, dusty=dusty), stroke, dusty=dusty)
     if kept.sum() < 0.0003 * SIDE**2:
         return None
     holes, _ = ndimage.label(~kept)
@@ -88,11 +92,11 @@ def stroke_width(solid: Mask) -> float:
     return float(2 * large.sum() / (steps / 1.15))  # a slanting edge has more steps than length
 
 
-def without_specks(solid: Mask, stroke: float) -> Mask:
+def without_specks(solid: Mask, stroke: float, *, dusty: bool = False) -> Mask:
     blots, count = ndimage.label(solid, _AROUND)
     core = ndimage.minimum_filter(solid, max(1, round(HAIR * stroke)))
     areas, cores = (np.bincount(blots[each], minlength=count + 1) for each in (solid, core))
-    dusty = np.count_nonzero(areas[1:] < DUST * stroke**2) >= DUSTY
+    dusty |= np.count_nonzero(areas[1:] < DUST * stroke**2) >= DUSTY
     return ((areas >= (SPECK if dusty else DUST) * stroke**2) & (cores > 0))[blots]
 
 
@@ -113,7 +117,7 @@ def _without_rules(solid: Mask) -> Mask:
     return solid
 
 
-def _character(solid: Mask, stroke: float) -> Mask:
+def _character(solid: Mask, stroke: float, *, dusty: bool) -> Mask:
     """The major blots, and all that lies near them and is not cut off by the frame."""
     blots, count = ndimage.label(solid, _AROUND)
     if not count:
@@ -125,10 +129,12 @@ def _character(solid: Mask, stroke: float) -> Mask:
     if not _is_tight(solid):
         rim = np.concatenate([blots[0], blots[-1], blots[:, 0], blots[:, -1]])
         eligible = np.bincount(rim, minlength=count + 1)[1:] < 0.7 * stroke
+    slight = dusty & (areas < STRAY * stroke**2)
     while True:
         low, high = boxes[kept, :, 0].min(0), boxes[kept, :, 1].max(0)
         gap = np.maximum(low - boxes[..., 1], boxes[..., 0] - high).max(1)
-        joining = ~kept & ((gap < 0) | (eligible & (gap < NEAR * (high - low).max())))
+        near = gap < np.where(slight, 0.7 * stroke, NEAR * (high - low).max())
+        joining = ~kept & ((gap < 0) | (eligible & near))
         if not joining.any():
             return np.append(False, kept)[blots]
         kept |= joining
