@@ -1,22 +1,26 @@
 """Score models beside the moment baseline, over the 12 directions among four sample fonts.
 
-    python benchmarks/quality.py runs/quick [--split test] [--sheet sheet.png]
+    python benchmarks/quality.py runs/quick [--split test] [--sheet sheet.png] [--judged FONT]
 
 The baseline draws with each model's own RNet. It is scored with and without the model's ink
-offsets, and the better score counts.
+offsets, and the better score counts. `--judged` adds all the other metrics, also for the tenth of the
+characters with the most ink, and from FONT, which no model should have seen.
 """
 
 import argparse
 import copy
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 import torch
 
 import chirogan
+from chirogan.configs import load_config
 from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.glyphs.sheets import captioned_rows
+from chirogan.lightning_modules.evaluation import open_exam
 from chirogan.metrics.exam import Exam
 from chirogan.model import Model
 from chirogan.networks.moments import moments
@@ -49,6 +53,38 @@ def moment_baselines(model: Model, samples: dict[str, GlyphSet]) -> list[Model]:
     return [baseline, with_offsets]
 
 
+def judged(model: Model, baseline: Model, arguments: argparse.Namespace) -> None:
+    full = open_exam(load_config(), arguments.split, model.device)
+    assert full.judges and full.reader
+    kai = full.sets["kai"]
+    some = kai.chars[:: arguments.every]
+    dense = "".join(kai.chars[n] for n in (kai.ink >= 128).sum((1, 2)).argsort()[-len(kai) // 10 :])
+    among, unseen = list(permutations(STYLES, 2)), [("unseen", style) for style in STYLES]
+
+    def exam_on(text: str) -> Exam:
+        sets = {style: GlyphSet(text, each.pick(text)) for style, each in full.sets.items()}
+        sets["unseen"] = chirogan.open_source(arguments.judged).glyphs(text)
+        return Exam(sets, full.judges, full.reader, thorough=True)
+
+    exam, inkiest = exam_on(some), exam_on(dense)
+    rows = {
+        "Real glyphs": (exam, exam.truth, among),
+        "The model": (exam, exam.by(model), among),
+        "Moment baseline": (exam, exam.by(baseline), among),
+        "The inkiest tenth, real": (inkiest, inkiest.truth, among),
+        "The inkiest tenth, the model": (inkiest, inkiest.by(model), among),
+        "From the unseen font": (exam, exam.by(model), unseen),
+    }
+    scales = {"iou": 1, "kid": 1000} | dict.fromkeys(
+        ("ink", "ser", "cer", "ocr_error", "specks"), 100
+    )
+    print("| |", " | ".join(scales), "|")
+    for name, (each, writer, directions) in rows.items():
+        scores = each.score(writer, directions).over(directions)
+        cells = (f"{scores[metric]['value'] * scale:.3g}" for metric, scale in scales.items())
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+
+
 def write_sheet(model: Model, path: Path, split: str) -> None:
     """The split's first characters in the order of GB2312, from `kai`, above the truth."""
     source = glyphs("kai", split)
@@ -66,6 +102,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["val", "test"], default="val")
     parser.add_argument("--every", type=int, default=1, help="use every nth character")
     parser.add_argument("--sheet", type=Path, help="a picture of the last model's results")
+    parser.add_argument("--judged", metavar="FONT")
     arguments = parser.parse_args()
     exam = Exam({style: glyphs(style, arguments.split, arguments.every) for style in STYLES})
     for path in arguments.models:
@@ -84,6 +121,8 @@ def main() -> None:
         for style in STYLES:
             redrawn, made = f"redraw/{style}", f"translate/{style}"
             print(f"| {style} | {iou[redrawn]:.3f} | {iou[made]:.3f} | {ink[made]:.1%} |")
+        if arguments.judged:
+            judged(model, baselines[0], arguments)
     if arguments.sheet:
         write_sheet(model, arguments.sheet, arguments.split)
 

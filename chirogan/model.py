@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import safetensors.torch
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from chirogan.errors import ModelError, SourceError
@@ -64,6 +65,8 @@ class Model(nn.Module):
 
     ink_offset: Tensor
     """For each style, what a translation adds to RNet's logits to give strokes their weight."""
+    bf16 = False
+    """Whether RNet runs in bf16 on a CPU. `load` sets it where the CPU has that, and so gains."""
 
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__()
@@ -114,12 +117,26 @@ class Model(nn.Module):
         self, glyphs: GlyphSet, *, style: str, source_style: str | None = None
     ) -> GlyphSet:
         """The same for glyphs that are drawn already."""
-        self.require(style)
-        kinds = {"hanzi", *map(kind_of, self.settings.trained_chars[style])}
-        known = np.array([kind_of(char) in kinds for char in glyphs.chars], bool)
-        ink = glyphs.ink.copy()
+        ink, known = glyphs.ink.copy(), self._redraws(glyphs, style)
         ink[known] = self.translate_images(ink[known], style=style, source_style=source_style)
         return replace(glyphs, ink=ink)
+
+    def translate_steps(self, glyphs: GlyphSet, *, style: str) -> Ink:
+        """The skeletons, the transformed skeletons and the results of a few glyphs, stacked."""
+        known = self._redraws(glyphs, style)
+        steps = np.stack([0 * glyphs.ink, 0 * glyphs.ink, glyphs.ink])
+        if known.any():
+            made = self.steps(torch.from_numpy(glyphs.ink[known]), style)
+            steps[:, known] = torch.stack(made).cpu().numpy()
+        return steps
+
+    def _redraws(self, glyphs: GlyphSet, style: str) -> NDArray[np.bool_]:
+        self.require(style)
+        known = np.array([kind_of(char) == "hanzi" for char in glyphs.chars], bool)
+        if not known.all():
+            kinds = {"hanzi", *map(kind_of, self.settings.trained_chars[style])}
+            known[:] = [kind_of(char) in kinds for char in glyphs.chars]
+        return known
 
     def translate_images(
         self, ink: Ink, *, style: str, source_style: str | None = None, transform: bool = True
@@ -154,7 +171,8 @@ class Model(nn.Module):
         y = Skeletons.of(skeletonize(ink)) if self.uses_skeletons else Skeletons(to_signed(ink))
         styles = torch.full((len(ink),), index, device=self.device)
         y_hat = self.tnet(y._replace(style=source), styles).skeletons if transform else y
-        logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[index]
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.bf16):
+            logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[index]
         return Steps(*map(to_ink, (y.image, y_hat.image, self.rnet.finish(logits))))
 
     def require(self, style: str) -> None:
@@ -190,4 +208,8 @@ def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Mod
         model.load_state_dict(safetensors.torch.load_file(file))
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise ModelError(f"{file}: not a chirogan model, or a damaged one") from error
+    abilities = getattr(torch.cpu, "get_capabilities", dict)()  # older releases cannot tell
+    for each in model.modules():
+        if isinstance(each, Model):
+            each.bf16 = bool(abilities.get("avx512_bf16"))
     return model.to(device).eval()

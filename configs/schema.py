@@ -57,6 +57,8 @@ class StageConfig:
     beta1: float = _number(0.5, within(0, 0.9999))
     """Adam's, for the generator. The critics keep StarGAN's (0.5, 0.999)."""
     beta2: float = _number(0.999, within(0, 0.9999))
+    muon: bool = False
+    """Ours: Muon moves the generator's inner convolutions. Such a step is no CUDA graph."""
     warmup: float = _number(0.0, within(0, 1))
     """The share of the stage over which the rates rise from zero."""
     decay: float = _number(0.5, within(0, 1))
@@ -104,6 +106,8 @@ class TNetStageConfig(StageConfig):
     """γ^t."""
     guide: float = _number(0.0)
     """Ours: the weight of the distance to the paired skeleton, or to retrieved parts."""
+    passes: float | None = _number(None, at_least(1))
+    """Ours: fewer than `steps` are taken if these many passes over the glyphs need fewer."""
 
 
 @dataclass

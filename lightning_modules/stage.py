@@ -19,6 +19,7 @@ from chirogan.datamodules.store import Batch
 from chirogan.lightning_modules import losses, parallel
 from chirogan.lightning_modules.graphs import Replayed
 from chirogan.lightning_modules.losses import Terms
+from chirogan.lightning_modules.muon import AdamWithMuon
 from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.pool import HistoryPool
 from chirogan.lightning_modules.tally import Tally
@@ -96,13 +97,14 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
         trainer, on_gpu = self.config.trainer, self.device.type == "cuda"
         has_bf16 = on_gpu and torch.cuda.is_bf16_supported(including_emulation=False)
         self._bf16 = trainer.precision == "bf16" or (trainer.precision == "auto" and has_bf16)
-        replay = on_gpu and trainer.cuda_graphs and self.ranks == 1
+        replay = on_gpu and trainer.cuda_graphs and self.ranks == 1 and not self.schedule.muon
         self._update: Callable[[Batch], None] = Replayed(self.update) if replay else self.update
 
         own_betas = self.schedule.beta1, self.schedule.beta2
         self.adam: dict[str, torch.optim.Optimizer] = {}
         for name in self.generators + self.critics:
-            adam = self.adam[name] = torch.optim.Adam(
+            muon = self.schedule.muon and name in self.generators
+            adam = self.adam[name] = (AdamWithMuon if muon else torch.optim.Adam)(
                 self.nets[name].parameters(),
                 lr=torch.zeros((), device=self.device),  # a tensor, which a graph reads anew
                 betas=CRITIC_BETAS if name in self.critics else own_betas,

@@ -1,5 +1,7 @@
 """Stage I: TNet learns on skeletons alone (Eq. 16 and 17)."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -31,6 +33,11 @@ class TNetPretraining(Stage[Translated]):
 
     def __init__(self, config: Config, networks: Networks, store: Store) -> None:
         super().__init__(config, networks, ("G_T",))
+        if passes := self.schedule.passes:
+            needed = math.ceil(
+                passes * int(store.sizes[store.taught].sum()) / self.schedule.batch_size
+            )
+            self.schedule = replace(self.schedule, steps=min(self.schedule.steps, needed))
         self.pairing = store.pairing()
         self.mismatch = guide.Mismatch()
         if self.schedule.guide and self.pairing != "all":

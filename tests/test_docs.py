@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 import chirogan
-from chirogan.cli import build_parser
+from chirogan.cli import build_parser, main
 from chirogan.configs import load_config
 from chirogan.glyphs.charsets import gb2312, split_of
+from chirogan.glyphs.folders import write_folder
 from chirogan.metrics.exam import Exam
 
 ROOT = Path(__file__).parents[1]
@@ -30,6 +31,25 @@ def test_links_commands_and_examples(page, tmp_path, monkeypatch):
             load_config(*arguments.settings)
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, {})
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/zh.md"])
+def test_the_first_commands_run_in_their_smallest_form(name, quiet, tmp_path, monkeypatch):
+    """All but `studio`, which has tests of its own."""
+    monkeypatch.chdir(tmp_path)
+    text, few = gb2312()[:60], "data.max_glyphs=60"
+    write_folder(chirogan.open_source("song").glyphs(text), tmp_path / "scans")
+    smallest = {
+        "font": ["--text=永和"],
+        "train": [*quiet, few, "rnet.steps=1", "tnet.steps=1"],
+        "evaluate": ["judges.glyphs=8", "judges.pairs=8", "data.max_glyphs=24"],
+    }
+    lines = re.findall(r"^chirogan (?!studio)(.*)", (ROOT / name).read_text("utf-8"), re.MULTILINE)
+    assert len(lines) >= 4
+    for words in (shlex.split(line, comments=True) for line in lines):
+        before = set(tmp_path.rglob("*"))
+        main(words + smallest.get(words[0], []))
+        assert set(tmp_path.rglob("*")) > before
 
 
 def test_the_packaged_model_still_fits_the_code():

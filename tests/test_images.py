@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from chirogan import ChiroganError, open_source
 from chirogan.cli import main
+from chirogan.glyphs.folders import write_folder
 from chirogan.glyphs.images.labels import label_in_name
 
 TEXT = "永心口小三鹰州国"
@@ -251,3 +252,18 @@ def test_one_unlabelled_photo_is_translated(tmp_path):
     main(["translate", str(tmp_path / "photo.jpg"), "--style=round", f"--out={tmp_path}/a.png"])
     made = 255 - np.asarray(Image.open(tmp_path / "a.png"))[None]
     assert iou(made, open_source("round").glyphs("永").ink) > 0.5
+
+
+def test_parts_are_the_whole_in_bounded_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr("chirogan.glyphs.images.source.PART", 2)
+    glyphs = open_source("song").glyphs("永和九年岁")
+    for number, ink in enumerate(glyphs.ink):
+        Image.fromarray(255 - ink).save(
+            tmp_path / f"{'aAbcd'[number]}.{'png' if number else 'gif'}"
+        )
+    (tmp_path / "notes.txt").touch()
+    parts = list(open_source(tmp_path).parts())
+    assert list(map(len, parts)) == [2, 2, 1]
+    written = write_folder(parts, tmp_path / "out")
+    assert written.summary() == "5 glyphs, 5 unlabelled, 1 skipped"
+    assert len(open_source(tmp_path / "out").glyphs()) == 5

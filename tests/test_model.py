@@ -91,3 +91,20 @@ def test_only_the_kinds_of_character_that_were_trained_on_are_redrawn(model):
     assert changed() == [True, False, False]
     model.settings.trained_chars["song"] += "B"
     assert changed() == [True, False, True]
+
+
+def test_finishing_clears_dither_and_crumbs_and_keeps_sure_corners_and_dots():
+    logits = torch.full((1, 1, 64, 64), -4.0)
+    logits[..., 10:20, 10:50] = logits[..., 40:45, 10:15] = 4
+    sure = logits > 0
+    logits[..., 30, 30] = 4
+    checks = (torch.arange(16)[:, None] + torch.arange(16)) % 2
+    logits[..., 40:56, 40:56] = 0.4 * checks - 0.3
+    assert torch.equal(chirogan.load().rnet.finish(logits) > 0, sure)
+
+
+def test_bf16_barely_changes_a_glyph():
+    model, made = chirogan.load(), []
+    for model.bf16 in (False, True):
+        made.append(model.translate("永和", style="song").ink >= 128)
+    assert (made[0] & made[1]).sum() / (made[0] | made[1]).sum() > 0.99

@@ -1,6 +1,7 @@
 """The wheel, built from the source archive and used outside the checkout."""
 
 import os
+import re
 import site
 import subprocess
 import sys
@@ -25,6 +26,7 @@ def test_the_wheel_trains_and_translates(tmp_path):
     folders = ("chirogan", "callbacks", "configs", "datamodules", "lightning_modules")
     sources = (path.relative_to(ROOT) for f in folders for path in (ROOT / f).rglob("*.py"))
     expected = {"chirogan/" + path.as_posix().removeprefix("chirogan/") for path in sources}
+    expected |= {"chirogan/studio/pad.js", "chirogan/data/strokes/ARPHICPL.TXT"}
     assert names >= expected | {"chirogan/data/fonts/OFL.txt", "chirogan/py.typed"}
 
     # A new environment that borrows our dependencies, but not our editable install.
@@ -44,5 +46,17 @@ def test_the_wheel_trains_and_translates(tmp_path):
     translate = command, "translate", "--style=brush", "--text=永和"
     run(*translate, "--model=runs/smoke", "--out=trained.png", env=clean)
     run(*translate, "--out=packaged.png", env=clean)
+    run(command, "strokes", "compose", "--text=永", "--out=strokes.png", env=clean)
     assert Image.open(tmp_path / "trained.png").size == (128, 64)
     assert Image.open(tmp_path / "packaged.png").size == (256, 128)
+
+
+def test_the_library_imports_no_experiment_folder():
+    banned = (
+        r"chirogan(\.| import .*)(callbacks|configs|datamodules|lightning_modules)|lightning|wandb"
+    )
+    library = [path for path in (ROOT / "chirogan").rglob("*.py") if path.parent.name != "cli"]
+    pattern = re.compile(rf"^\s*(from|import) ({banned})", re.MULTILINE)
+    assert pattern.search((ROOT / "chirogan/cli/training.py").read_text("utf-8"))
+    assert len(library) > 50
+    assert not [path for path in library if pattern.search(path.read_text("utf-8"))]

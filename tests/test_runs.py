@@ -205,3 +205,19 @@ def test_a_time_budget_stands_in_for_the_steps(smoke, tmp_path):
     assert state["finished"]
     assert state["seconds"] >= 0.3
     assert state["step"] < 1000000
+
+
+def test_muon_without_critics_resumes_exactly(smoke, at_step):
+    wide = "networks.rnet.widths=16,16", "networks.tnet.widths=16,16"
+    plain = *wide, "stages=rnet", "rnet.adv=0", "rnet.cls=0", "calibrate_ink=false"
+    whole, broken = (smoke(*plain, "rnet.muon=true", name=name) for name in ("whole", "broken"))
+    train(whole)
+    at_step("rnet", 3, stop)
+    with pytest.raises(RunError, match="stopped"):
+        train(broken)
+    train(broken)
+    assert_same(whole.run_dir, broken.run_dir)
+    state = torch.load(f"{whole.run_dir}/checkpoints/rnet.ckpt")
+    assert set(state["adam"]) == {"G_R", "registrar"}
+    assert weights(whole.run_dir)["rnet.encoder.levels.0.second.weight"].any()  # it starts at zero
+    assert any("momentum_buffer" in each for each in state["adam"]["G_R"].values())

@@ -19,6 +19,7 @@ presets: smoke (seconds), quick (minutes; the default), full (the best), paper (
   adapt (adds styles to a model; the default for a lone style, or with init=MODEL)
 baselines: copy, stargan, cyclegan, exp-tnet, zi2zi
 overlays, for any preset: stdfont4, rnet-alone, moment, no-joint, no-content, no-pretraining
+for full without a GPU: two-cores
 
 examples:
   chirogan train
@@ -103,12 +104,19 @@ def build_parser() -> argparse.ArgumentParser:
     font.add_argument("--name", help="a new font's family name; by default its file's")
     font.add_argument("--out", required=True, type=Path, metavar="FONT")
     font.set_defaults(module="drawing")
+    stroke_options.add_to(commands)
+
+    about = "see it all in a page on this machine"
+    studio = commands.add_parser("studio", help=about, description=about)
+    studio.add_argument("--data", help="Make Me a Hanzi's strokes; by default the package's sample")
+    studio.add_argument("--port", type=int, help="by default the first free one from 7860")
+    studio.set_defaults(module="studio")
     for command in (translate, font):
         command.add_argument("--style", required=True, metavar="NAME")
+    for command in (translate, font, studio):
         command.add_argument(
             "--model", help="a run folder or a model file; by default the package's"
         )
-    stroke_options.add_to(commands)
     return parser
 
 

@@ -62,6 +62,4 @@ class Output:
             empty += [part] * (not count)
             yield part
         if not count:
-            drawn = GlyphSet.joined(empty)
-            why = [drawn.summary(), *(f"{note.subject} {note.why}" for note in drawn.notes[:3])]
-            raise SourceError(f"{self._source}: nothing to draw: {'; '.join(why)}")
+            raise SourceError(f"{self._source}: {GlyphSet.joined(empty).why_empty()}")

@@ -25,13 +25,15 @@ def train(arguments: Namespace) -> None:
     if not (metrics := run.train(config)):
         return
     shown = {"iou": "IoU {:.3f}", "ink": "ink {:.0%}", "ser": "SER {:.1%}", "cer": "CER {:.1%}"}
+    lines = []
     for name, group in metrics["validation"].items():
         cells = [form.format(group[m]["value"]) for m, form in shown.items() if "value" in group[m]]
         if cells and name.count("/") < 2:
-            print(f"{name:<22} {'   '.join(cells)}")
+            lines.append(f"{name:<22} {'   '.join(cells)}")
+    print(*["On validation characters:"] * bool(lines), *lines, sep="\n")
     folder, style = Path(config.run_dir), list(config.data.styles)[-1]
     command = ["translate", "--model", str(folder), "--style", style]
-    print(f"\nThose are on validation characters. See them in {folder / 'samples.png'}, then try")
+    print(f"See {folder / 'samples.png'}, then try")
     print(f"  chirogan {shlex.join(command)} --text 永和九年 --out yonghe.png")
 
 

@@ -92,6 +92,10 @@ class GlyphSet:
         counts.update(note.kind for note in self.notes)
         return ", ".join([*parts, *(f"{n} {kind}" for kind, n in counts.items() if n)])
 
+    def why_empty(self) -> str:
+        why = [self.summary(), *(f"{note.subject} {note.why}" for note in self.notes[:3])]
+        return f"nothing to draw: {'; '.join(why)}"
+
     def report(self) -> str:
         """The summary, and a line for each thing that it counts as wrong."""
         lines = [

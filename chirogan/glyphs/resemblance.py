@@ -4,16 +4,21 @@ A glyph is doubted if another character of `kai` is plainly more like it than it
 finds 國 labelled 国 and a shifted list of labels, but not a missing dot.
 """
 
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from platformdirs import user_cache_path
 
+from chirogan.errors import ChiroganError
+from chirogan.files import replacing
 from chirogan.glyphs.charsets import code_point
 from chirogan.glyphs.glyphset import GlyphSet, Ink, Note, Source
 from chirogan.glyphs.sources import DEFAULT_SOURCE, open_source
 
+VERSION = 1  # raise it when `describe` would give other numbers
 SIDE, CELLS = 48, 8
 REACH = 2.0  # of the square that is compared, in standard deviations of the ink
 RATIO = 1.5  # how many times further off than the nearest character a label may be
@@ -57,10 +62,18 @@ def _unit(vectors: Vectors) -> Vectors:
 
 @cache
 def _references() -> tuple[dict[str, int], Vectors, Vectors]:
-    glyphs = open_source(DEFAULT_SOURCE).glyphs(size=64)
-    vectors = describe(glyphs.ink)
+    """Drawing all of `kai` takes seconds, so its descriptions are kept in the user's cache."""
+    source = open_source(DEFAULT_SOURCE)
+    chars = source.chars()
+    path = user_cache_path("chirogan") / f"labels-{VERSION}-{source.digest()[:16]}.npy"
+    try:
+        vectors = np.load(path)
+    except (OSError, ValueError, EOFError):
+        vectors = describe(source.glyphs(size=64).pick(chars))
+        with suppress(ChiroganError, OSError), replacing(path) as file:  # it may be read-only
+            np.save(file, vectors)
     mean = vectors.mean(0)
-    return {char: row for row, char in enumerate(glyphs.chars)}, mean, _unit(vectors - mean)
+    return {char: row for row, char in enumerate(chars)}, mean, _unit(vectors - mean)
 
 
 def likeness(first: Ink, second: Ink) -> Vectors:

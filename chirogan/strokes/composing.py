@@ -28,6 +28,7 @@ from chirogan.strokes.landmarks import COUNT, find_landmarks
 from chirogan.strokes.model import StrokeModel
 
 CHUNK = 256  # characters that are styled together
+SAMPLES = 150  # strokes that a type's model is fitted to, at most
 STUDIED = 120  # glyphs of a hand that are cut into strokes, at most
 # A mode mostly tells long strokes from short ones, which is layout and not style. So only its form
 # is kept: a standard deviation of any mode swells an edge by this root mean square, in widths.
@@ -66,11 +67,16 @@ class Composer:
         """The same as images."""
         return pictures.glyphs(dict(self.strokes(text, style)), self.missing(text), size)
 
+    def model_of(self, char: str, stroke: int) -> StrokeModel:
+        """The model of the type of a character's stroke, counted from 0."""
+        return self.model(self.kinds.of(char, self.data[char])[stroke])
+
     def missing(self, text: str) -> str:
         return "".join(char for char in dict.fromkeys(visible(text)) if char not in self.data)
 
     def _fit(self, kind: str) -> StrokeModel:
-        return StrokeModel.fit(find_landmarks(self.kinds.samples[kind]).shapes())
+        samples = self.kinds.samples[kind]
+        return StrokeModel.fit(find_landmarks(samples[:: -(-len(samples) // SAMPLES)]).shapes())
 
     def _styled(self, chars: list[str], style: Style) -> list[Points]:
         characters = [self.data[char] for char in chars]

@@ -4,6 +4,7 @@ A change has two parts. The *move* carries both sides of the stroke together, an
 its edge outward. They act on `curves.flattened(shapes, 2)`, whose points all lie on the edge.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -48,9 +49,13 @@ class Style:
     def drawn(cls, seed: int, spread: float = 2.0) -> Self:
         """A style that lies `spread` standard deviations from the plain one, in any direction."""
         values = np.random.default_rng(seed).normal(size=len(UNITS) + STYLE_MODES)
-        values *= spread / np.linalg.norm(values)
-        named = dict(zip(DEVIATIONS, values.tolist(), strict=False))
-        return cls(**named, b=tuple(values[len(UNITS) :].tolist()))
+        return cls.of((values * spread / np.linalg.norm(values)).tolist())
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> Self:
+        """From the named controls in their order, and then b."""
+        named = dict(zip(DEVIATIONS, values, strict=False))
+        return cls(**named, b=tuple(values[len(UNITS) :]))
 
     def amounts(self) -> Floats:
         """By how much each measure is to change."""

@@ -22,7 +22,7 @@ THRESHOLD = 135.0  # degrees: a mean angle under this is a corner
 REACHES = range(1, 11)  # the 1- to 10-angles
 VOTES = 0.15  # the share of the samples that must have a corner
 SNAP = 2.0  # points by which a landmark moves to lie on its own stroke's corner
-VOTERS = 400  # samples that choose the landmarks, at most
+VOTERS = 100  # samples that choose the landmarks, at most
 _PER_ARC = 6  # points that a Bézier is fitted to
 
 

@@ -66,7 +66,7 @@ def _cut(picture: Image.Image) -> Cutout | None:
         return None
     stroke = stroke_width(solid)
     grains = np.bincount(ndimage.label(ink > FAINT, _AROUND)[0].ravel()) < DUST * stroke**2
-    dusty = np.count_nonzero(grains) >= DUSTY
+    dusty = int(grains.sum()) >= DUSTY
     kept = _character(without_specks(solid, stroke, dusty=dusty), stroke, dusty=dusty)
     if kept.sum() < 0.0003 * SIDE**2:
         return None
@@ -96,7 +96,7 @@ def without_specks(solid: Mask, stroke: float, *, dusty: bool = False) -> Mask:
     blots, count = ndimage.label(solid, _AROUND)
     core = ndimage.minimum_filter(solid, max(1, round(HAIR * stroke)))
     areas, cores = (np.bincount(blots[each], minlength=count + 1) for each in (solid, core))
-    dusty |= np.count_nonzero(areas[1:] < DUST * stroke**2) >= DUSTY
+    dusty |= int(np.count_nonzero(areas[1:] < DUST * stroke**2)) >= DUSTY
     return ((areas >= (SPECK if dusty else DUST) * stroke**2) & (cores > 0))[blots]
 
 

@@ -15,6 +15,7 @@ from chirogan.metrics.judges.pairs import draw_pairs
 from chirogan.metrics.judges.trunk import Features, Trunk
 
 VERSION = 2  # raise it when the same glyphs would give other judges
+MARGIN = 0.4  # log-odds at which both errors are equal on the sample fonts' validation characters
 REFERENCES = 1000  # real glyphs of each style that KID compares with, at most
 
 
@@ -53,7 +54,7 @@ class Judges:
     @torch.no_grad()
     def same_character(self, first: Tensor, second: Tensor) -> Tensor:
         """For pairs of `Look.code`."""
-        return self.content.same(first.to(self.device), second.to(self.device)).cpu() > 0
+        return self.content.same(first.to(self.device), second.to(self.device)).cpu() > MARGIN
 
     def save(self, path: Path) -> None:
         tensors = {name: each.cpu().contiguous() for name, each in self._heads.state_dict().items()}

@@ -1,0 +1,1 @@
+"""`chirogan studio`: a local page on Gradio, over the Python API."""
