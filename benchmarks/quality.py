@@ -3,7 +3,7 @@
     python benchmarks/quality.py runs/quick [--split test] [--sheet sheet.png] [--judged FONT]
 
 The baseline draws with each model's own RNet. It is scored with and without the model's ink
-offsets, and the better score counts. `--judged` adds all the other metrics, also for the tenth of the
+offsets, and the better score counts. `--judged` adds the other metrics, also for the tenth of the
 characters with the most ink, and from FONT, which no model should have seen.
 """
 

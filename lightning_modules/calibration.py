@@ -1,5 +1,7 @@
 """What a model takes from the training glyphs' statistics at the end. It needs no labels."""
 
+from itertools import product
+
 import torch
 from torch import Tensor
 
@@ -11,6 +13,7 @@ from chirogan.networks.moments import MomentTNet, moments
 from chirogan.networks.skeletons import Skeletons
 
 SAMPLES = 48  # glyphs for each direction
+ROUNDS = 3  # since tidying itself depends on the offset
 MOMENT_SAMPLES = 512  # for each style
 
 
@@ -38,14 +41,27 @@ def calibrate_ink(model: Model, store: Store) -> None:
         ink_area(store, index) for index in store.spread(int(store.sizes.max().clamp_max(2048)))
     ]
     offsets = torch.full((len(areas), len(areas)), torch.nan)
-    for source, index in enumerate(store.spread(SAMPLES)):
+    samples = store.spread(SAMPLES)
+    for source, target in product(range(len(areas)), store.taught.tolist()):
+        if source == target:
+            continue
+        index = samples[source]
+        area = areas[target] * ink_area(store, index) / areas[source]
+        # An added style's few characters are mostly simpler than the source's many.
+        partners = store.partners[samples[target], source]
+        if len(store.taught) < len(areas) and (partners >= 0).sum() >= SAMPLES // 2:
+            index, area = partners[partners >= 0], ink_area(store, samples[target][partners >= 0])
         y = Skeletons.draw(store.points(index).to(model.device), model.settings.size)
-        y = y._replace(style=source)
-        busyness = ink_area(store, index) / areas[source]  # of the sample, against its whole style
-        for target in set(store.taught.tolist()) - {source}:
-            style = torch.full((SAMPLES,), target, device=model.device)
-            logits = model.rnet.logits(model.tnet(y, style).skeletons.image, style).flatten()
-            paper = len(logits) - round(areas[target] * busyness * SAMPLES)
-            offsets[source, target] = -float(logits.kthvalue(max(paper, 1)).values)
+        offsets[source, target] = _offset(model, y._replace(style=source), target, area)
     # The median, since a cursive source has fewer strokes and would ask for heavy ones.
     model.ink_offset.copy_(offsets.nanquantile(0.5, dim=0).nan_to_num())
+
+
+def _offset(model: Model, y: Skeletons, target: int, area: float) -> float:
+    """What gives the translations of `y` this mean area."""
+    style = torch.full((len(y.image),), target, device=model.device)
+    logits = model.rnet.logits(model.tnet(y, style).skeletons.image, style)
+    paper, offset = max(1, logits.numel() - round(area * len(logits))), 0.0
+    for _ in range(ROUNDS):
+        offset -= float(model.rnet.tidy(logits + offset).flatten().kthvalue(paper).values)
+    return offset

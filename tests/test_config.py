@@ -10,7 +10,8 @@ from chirogan.errors import ConfigError
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_loads_and_survives_being_saved(preset, tmp_path):
     config = load_config(preset, "data.styles.no=0010", "data.styles.王羲之 v1.2=a=b.ttf")
-    assert config.data.styles == {"no": "0010", "王羲之 v1.2": "a=b.ttf"}
+    beside = {"kai": "kai"} if config.init else {}
+    assert config.data.styles == beside | {"no": "0010", "王羲之 v1.2": "a=b.ttf"}
     (tmp_path / "saved.yaml").write_text(to_yaml(config), "utf-8")
     assert load_config(str(tmp_path / "saved.yaml")) == config
 
@@ -19,15 +20,18 @@ def test_paper_is_the_paper_and_nothing_else():
     config = load_config("paper")
     shared = {"steps": 40_000, "batch_size": 16, "critic_steps": 5, "penalty": 10, "adv": 1}
     shared |= {"beta1": 0.5, "beta2": 0.999, "warmup": 0, "decay": 0.5, "bend": 0, "pool": 50}
+    shared["muon"] = False
     first = shared | {"minutes": None, "lr": 1e-4, "critic_lr": 1e-4, "cls": 1}
     assert asdict(config.rnet) == first | {
+        "registrar_lr": 0,
+        "shift": 0,
         "rec": 100,
         "ink": 0,
         "wobble": 0,
         "foreign": 0,
         "foreign_fit": 0.8,
     }
-    assert asdict(config.tnet) == first | {"cycle": 10, "content": 5, "guide": 0}
+    assert asdict(config.tnet) == first | {"cycle": 10, "content": 5, "guide": 0, "passes": None}
     changed = {"lr": 1e-5, "critic_lr": 1e-5, "cls": 2, "cycle": 20}
     added = {"glyph_adv": 1, "glyph_cls": 1, "glyph_rec": 10}
     assert asdict(config.joint) == asdict(config.tnet) | changed | added

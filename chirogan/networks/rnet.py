@@ -24,6 +24,10 @@ class RNet(nn.Module, ABC):
         """G_R(y, c), for skeleton images `y` and style indices."""
         return self.logits(y, style).tanh()
 
+    def tidy(self, logits: Tensor) -> Tensor:
+        """The logits whose sign is the finished glyph's ink."""
+        return logits
+
     def finish(self, logits: Tensor) -> Tensor:
         """The glyph that a user gets."""
         return logits.tanh()
@@ -66,9 +70,12 @@ class CompactRNet(RNet):
         # Starting from the skeleton itself, the network has only the difference to learn.
         return y + F.pixel_shuffle(self.decoder(self.encoder(y), style), self.patch)
 
+    def tidy(self, logits: Tensor) -> Tensor:
+        return _without_crumbs(_without_dither(logits))
+
     def finish(self, logits: Tensor) -> Tensor:
         """The same outline with an edge one pixel wide, in place of a grey haze of odds."""
-        logits = _without_crumbs(_without_dither(logits))
+        logits = self.tidy(logits)
         padded = F.pad(logits, (1, 1, 1, 1), mode="replicate")
         dx = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
         dy = padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]

@@ -65,6 +65,8 @@ class Images(Source):
             self._notes += notes
             listed += labels
         self.files = list(dict.fromkeys(listed + self.files))  # in the tables' order
+        self._probes: dict[Path, Read] = dict.fromkeys(self.files[:: -(-len(self.files) // PROBES)])
+        """The sample that fixes the scale, with each one's result once it has been read."""
 
     def chars(self) -> str:
         return "".join(dict.fromkeys(self._chars[file] for file in self.files))
@@ -79,7 +81,7 @@ class Images(Source):
         order = {char: n for n, char in enumerate(dict.fromkeys(visible(text)))}
         files = [file for file in self.files if self._chars[file] in order]
         files.sort(key=lambda file: order[self._chars[file]])
-        result = self._cleaned(files, size, every)
+        result = self._gather(files, size, every)
         drawn = set(result.chars)
         result.missing = "".join(char for char in order if char not in drawn and is_label(char))
         return result
@@ -89,11 +91,11 @@ class Images(Source):
             yield from super().parts(text, size)
             return
         for start in range(0, len(self.files), PART):
-            part = self._cleaned(self.files[start : start + PART], size, every=True)
+            part = self._gather(self.files[start : start + PART], size, every=True)
             part.notes[:0] = self._notes * (not start)
             yield part
 
-    def _cleaned(self, files: Sequence[Path], size: int, every: bool) -> GlyphSet:
+    def _gather(self, files: Sequence[Path], size: int, every: bool) -> GlyphSet:
         result = GlyphSet("", np.empty((len(files), size, size), np.uint8))
         for file, read in zip(files, self._read_all(files), strict=True):
             char, name = self._chars[file], self._relative(file)
@@ -127,8 +129,7 @@ class Images(Source):
     @cached_property
     def _scale(self) -> Scale:
         """From a fixed sample, so that a glyph does not depend on the text that is asked for."""
-        sample = self.files[:: -(-len(self.files) // PROBES)]
-        scans = [each for each in self._read_all(sample) if isinstance(each, Scan)]
+        scans = [each for each in self._read_all(list(self._probes)) if isinstance(each, Scan)]
         return Scale.of([scan.cutout.extent for scan in scans], [scan.frame for scan in scans])
 
     def _read_all(self, files: Sequence[Path]) -> Iterator[Read]:
@@ -139,6 +140,12 @@ class Images(Source):
                 yield from batch
 
     def _read(self, file: Path) -> Read:
+        read = self._probes.get(file) or self._clean(file)
+        if file in self._probes:
+            self._probes[file] = read
+        return read
+
+    def _clean(self, file: Path) -> Read:
         try:
             picture, shrunk = read_picture(file, DETAIL)
         except SourceError as error:
