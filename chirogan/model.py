@@ -26,6 +26,8 @@ from chirogan.networks.skeletons import Skeletons, to_ink, to_signed
 PRETRAINED = Path(__file__).parent / "data" / "pretrained.safetensors"
 # The version also fixes what the settings leave unsaid: the layers, the em, ENet and its width.
 FORMAT_VERSION = 1
+# Older releases of torch cannot tell.
+_CPU_HAS_BF16 = bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
 
 
 @dataclass
@@ -65,8 +67,6 @@ class Model(nn.Module):
 
     ink_offset: Tensor
     """For each style, what a translation adds to RNet's logits to give strokes their weight."""
-    bf16 = False
-    """Whether RNet runs in bf16 on a CPU. `load` sets it where the CPU has that, and so gains."""
 
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__()
@@ -139,39 +139,51 @@ class Model(nn.Module):
         return known
 
     def translate_images(
-        self, ink: Ink, *, style: str, source_style: str | None = None, transform: bool = True
+        self,
+        ink: Ink,
+        *,
+        style: str,
+        source_style: str | None = None,
+        transform: bool = True,
+        exact: bool = False,
     ) -> Ink:
         """Translate normalised glyphs: bytes of shape (N, size, size), with ink at 255.
 
         Only the moment baseline reads `source_style`. Without `transform`, RNet alone draws.
+        Unless `exact`, RNet runs in bf16 on a CPU that has it, which is quicker.
         """
         self.require(style)
         size = self.settings.size
         if ink.dtype != np.uint8 or ink.shape[1:] != (size, size):
             raise SourceError(f"glyphs must be uint8 of shape (N, {size}, {size}), not {ink.shape}")
-        result = np.zeros_like(ink)
+        result, bf16 = np.zeros_like(ink), _CPU_HAS_BF16 and not exact
         inked = np.flatnonzero(ink.max(axis=(1, 2)) >= INK_THRESHOLD)
         for start in range(0, len(inked), self.batch_size):
             chosen = inked[start : start + self.batch_size]
-            steps = self.steps(torch.from_numpy(ink[chosen]), style, source_style, transform)
+            steps = self.steps(torch.from_numpy(ink[chosen]), style, source_style, transform, bf16)
             result[chosen] = steps.result.cpu().numpy()
         return result
 
     @torch.no_grad()
     def steps(
-        self, ink: Tensor, style: str, source_style: str | None = None, transform: bool = True
+        self,
+        ink: Tensor,
+        style: str,
+        source_style: str | None = None,
+        transform: bool = True,
+        bf16: bool = False,
     ) -> Steps:
         """ENet, TNet and RNet on one batch with no blank glyph."""
         self.require(style)
         own = self.settings.styles
         if self.base and style not in own:
-            return self.base.steps(ink, style, source_style, transform)
+            return self.base.steps(ink, style, source_style, transform, bf16)
         index, source = own.index(style), own.index(source_style) if source_style in own else None
         ink = ink.to(self.device)
         y = Skeletons.of(skeletonize(ink)) if self.uses_skeletons else Skeletons(to_signed(ink))
         styles = torch.full((len(ink),), index, device=self.device)
         y_hat = self.tnet(y._replace(style=source), styles).skeletons if transform else y
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.bf16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
             logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[index]
         return Steps(*map(to_ink, (y.image, y_hat.image, self.rnet.finish(logits))))
 
@@ -208,8 +220,4 @@ def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Mod
         model.load_state_dict(safetensors.torch.load_file(file))
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise ModelError(f"{file}: not a chirogan model, or a damaged one") from error
-    abilities = getattr(torch.cpu, "get_capabilities", dict)()  # older releases cannot tell
-    for each in model.modules():
-        if isinstance(each, Model):
-            each.bf16 = bool(abilities.get("avx512_bf16"))
     return model.to(device).eval()

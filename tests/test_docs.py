@@ -18,13 +18,15 @@ PAGES = [ROOT / "README.md", ROOT / "chirogan/data/pretrained.md", *sorted(ROOT.
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_commands_and_examples(page, tmp_path, monkeypatch):
+def test_links_commands_and_examples(page, finished, tmp_path, monkeypatch):
     text = page.read_text("utf-8")
     for link in re.findall(r"\]\(((?!http)[^)#]+)", text):
         assert (page.parent / link).exists()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     (tmp_path / "mine.yaml").touch()
+    (tmp_path / "runs").mkdir()
+    (tmp_path / "runs/mine").symlink_to(finished)
     for line in re.findall(r"^chirogan (.*)", text, re.MULTILINE):
         arguments = build_parser().parse_args(shlex.split(line, comments=True))
         if arguments.command == "train":

@@ -104,7 +104,6 @@ def test_finishing_clears_dither_and_crumbs_and_keeps_sure_corners_and_dots():
 
 
 def test_bf16_barely_changes_a_glyph():
-    model, made = chirogan.load(), []
-    for model.bf16 in (False, True):
-        made.append(model.translate("永和", style="song").ink >= 128)
+    ink = torch.from_numpy(chirogan.open_source("kai").glyphs("永和").ink)
+    made = [chirogan.load().steps(ink, "song", bf16=each).result >= 128 for each in (False, True)]
     assert (made[0] & made[1]).sum() / (made[0] | made[1]).sum() > 0.99

@@ -91,6 +91,7 @@ class Exam:
                         style=target,
                         source_style=source,
                         transform=source != target,
+                        exact=True,  # so that a score does not depend on the CPU
                     )
                     return chars, self.see(torch.from_numpy(ink))
             return None

@@ -156,7 +156,8 @@ class Composer:
 
 
 def _spread(points: Points) -> Floats:
-    return np.array([points.real.std(), points.imag.std()]) + 1
+    """Along x and y, with a floor, so that a bowed 一 is not pressed flat again."""
+    return np.hypot([points.real.std(), points.imag.std()], 0.3 * points.std())
 
 
 def _scaled(points: Points, factors: Floats) -> Points:

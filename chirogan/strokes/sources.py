@@ -9,6 +9,7 @@ import svgelements
 
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import is_label
+from chirogan.glyphs.fonts import Font
 from chirogan.glyphs.glyphset import SIZE, Ink
 from chirogan.glyphs.sources import open_source
 from chirogan.outlines.contours import Points, area, edges
@@ -127,7 +128,7 @@ def _from_glyphs(
     source = open_source(name)
     known = source.chars()
     unlabelled = not any(map(is_label, known))  # `char` then says what they show
-    if char is None and not hasattr(source, "files"):
+    if char is None and isinstance(source, Font):
         raise SourceError(f"{name}: a font needs --char, such as 一")
     glyphs = source.glyphs(None if unlabelled else char, DETAIL, every=True)
     for note in glyphs.notes:
