@@ -27,7 +27,9 @@ PRETRAINED = Path(__file__).parent / "data" / "pretrained.safetensors"
 # The version also fixes what the settings leave unsaid: the layers, the em, ENet and its width.
 FORMAT_VERSION = 1
 # Older releases of torch cannot tell.
-_CPU_HAS_BF16 = bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+_CPU_HAS_BF16 = bool(
+    hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16")
+)
 
 
 @dataclass
