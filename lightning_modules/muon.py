@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-NARROWEST = 16  # channels in and out. The first and the last layer do better with Adam
+NARROWEST = 16  # channels in and out, for Muon to take a convolution
 
 
 def _matrix(kernel: Tensor) -> Tensor:

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from itertools import combinations
 
 import numpy as np
 import ots
@@ -11,6 +10,7 @@ import pytest
 from fontTools.ttLib import TTFont
 from PIL import Image
 from scipy import ndimage
+from stroke_checks import iou, touching
 
 import chirogan
 from chirogan import strokes
@@ -21,16 +21,6 @@ from chirogan.strokes.cutting import DETAIL, cut
 from chirogan.strokes.hanzi import SAMPLE, HanziData
 
 TEXT = "永和九年明月故乡黄河"
-
-
-def iou(a, b):
-    return np.minimum(a, b).sum() / np.maximum(a, b).sum()
-
-
-def touching(polygons):
-    masks = [pictures.fill([polygon], 256) >= 100 for polygon in polygons]
-    grown = [ndimage.maximum_filter(mask, 3) for mask in masks]
-    return [(grown[a] & masks[b]).any() for a, b in combinations(range(len(masks)), 2)]
 
 
 @pytest.fixture(scope="module")

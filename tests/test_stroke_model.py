@@ -8,6 +8,7 @@ import pytest
 from ktch.datasets import load_landmark_mosquito_wings
 from scipy import ndimage
 from scipy.spatial.distance import pdist
+from stroke_checks import iou
 
 from chirogan import strokes
 from chirogan.errors import ModelError, SourceError
@@ -19,10 +20,6 @@ from chirogan.strokes.landmarks import REACHES, corners
 BAR = np.array([0, 100, 100 + 12j, 12j])
 SERIF = np.array([0, 80, 90 - 12j, 100, 100 + 12j, 12j])
 TYPES = {"horizontal": ("一", 1), "vertical": ("十", 2), "left": ("人", 1), "right": ("人", 2)}
-
-
-def iou(a, b):
-    return np.minimum(a, b).sum() / np.maximum(a, b).sum()
 
 
 def overlap(contour, shape):

@@ -44,6 +44,12 @@ def resampled(curve: Points) -> tuple[Points, Floats]:
     return _evenly(closed), along[:-1] * (POINTS / along[-1])
 
 
+def spaced(line: Points, count: int) -> Points:
+    """Evenly along an open line, from end to end."""
+    along = distances(line)
+    return np.interp(np.linspace(0, along[-1], count), along, line)
+
+
 def distances(lines: Points) -> Floats:
     """From the first point, along the line."""
     return np.abs(np.diff(lines, prepend=lines[..., :1])).cumsum(-1)

@@ -59,8 +59,7 @@ def _points(mask: NDArray[np.bool_]) -> Points:
 
 
 def _spaced(line: Points, spacing: float = SPACING) -> Points:
-    along = curves.distances(line)
-    return np.interp(np.linspace(0, along[-1], max(3, round(along[-1] / spacing))), along, line)
+    return curves.spaced(line, max(3, round(curves.distances(line)[-1] / spacing)))
 
 
 def _drawn_out(line: Points, solid: NDArray[np.bool_], lines: list[Points]) -> Points:

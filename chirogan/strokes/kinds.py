@@ -31,9 +31,8 @@ def read_labels(path: str | Path) -> dict[str, list[str]]:
 
 
 def _headings(median: Points) -> Floats:
-    along = curves.distances(median)
-    points = np.interp(np.linspace(0, along[-1], PIECES + 1), along, median)
-    return np.append(curves.unit(np.diff(points)).view(float), np.log(along[-1] + 1))
+    points, length = curves.spaced(median, PIECES + 1), curves.distances(median)[-1]
+    return np.append(curves.unit(np.diff(points)).view(float), np.log(length + 1))
 
 
 class Kinds:

@@ -49,8 +49,11 @@ def load_landmarks(paths: Sequence[str | Path]) -> tuple[list[str], Landmarks]:
             for entry in content["strokes"]:
                 name, contour = str(entry["name"]), _points(entry["outline"])
                 marks = _points(entry["landmarks"])
-                if len(contour) != POINTS or not LIMITS[0] <= len(marks) <= LIMITS[1]:
-                    raise ValueError(f"{name} needs its outline whole, and 4 to 64 landmarks")
+                low, high = LIMITS
+                if len(contour) != POINTS or not low <= len(marks) <= high:
+                    raise ValueError(
+                        f"{name} needs its outline whole, and {low} to {high} landmarks"
+                    )
                 if places and len(marks) != len(places[0]):
                     raise ModelError(
                         f"{path}: {name} has {len(marks)} landmarks, but {names[0]} has "
