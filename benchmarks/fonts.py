@@ -9,28 +9,16 @@ since a model may have been trained on the other removed ones. The fonts are lef
 import argparse
 from pathlib import Path
 
-import numpy as np
 import ots
 from commands import run
+from common import chars_of, drawn, iou
 from fontTools import subset
-from PIL import Image, ImageDraw, ImageFont
 
 import chirogan
-from chirogan.glyphs.charsets import gb2312, split_of
+from chirogan.glyphs.charsets import gb2312
 from chirogan.glyphs.glyphset import Ink
 
-TEST = "".join(char for char in gb2312() if split_of(char) == "test")
-FINE = 4  # times the size at which a font is drawn, so that hinting moves nothing
-
-
-def drawn(path: Path, text: str) -> Ink:
-    """As a new font lies on the canvas: an em of 116 px, with 12% of it below the baseline."""
-    font, images = ImageFont.truetype(path, 116 * FINE), []
-    for char in text:
-        image = Image.new("L", (128 * FINE,) * 2)
-        ImageDraw.Draw(image).text((6 * FINE, 108.08 * FINE), char, 255, font, anchor="ls")
-        images.append(np.asarray(image.reduce(FINE)))
-    return np.stack(images)
+TEST = chars_of("test")
 
 
 def make(out: Path, *arguments: str) -> None:
@@ -44,9 +32,8 @@ def make(out: Path, *arguments: str) -> None:
 
 
 def compare(label: str, made: Ink, truth: Ink) -> None:
-    a, b = made >= 128, truth >= 128
-    iou = (a & b).sum((1, 2)) / (a | b).sum((1, 2))
-    print(f"  {label}, {len(iou)} glyphs: IoU {iou.mean():.3f}, ink {a.sum() / b.sum():.1%}")
+    ink = (made >= 128).sum() / (truth >= 128).sum()
+    print(f"  {label}, {len(made)} glyphs: IoU {iou(made, truth).mean():.3f}, ink {ink:.1%}")
 
 
 def main() -> None:

@@ -14,10 +14,10 @@ from itertools import permutations
 from pathlib import Path
 
 import torch
+from common import STYLES, chars_of, exam_on, print_row
 
 import chirogan
 from chirogan.configs import load_config
-from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.glyphs.sheets import captioned_rows
 from chirogan.lightning_modules.evaluation import open_exam
@@ -28,12 +28,11 @@ from chirogan.networks.settings import GeneratorSettings
 from chirogan.networks.skeletons import Skeletons
 from chirogan.networks.unet import with_rows
 
-STYLES = ("kai", "song", "round", "brush")
+METRICS = ("iou", "ink", "ser", "cer", "ocr_error", "kid", "specks")
 
 
 def glyphs(style: str, split: str, stride: int = 1) -> GlyphSet:
-    chars = "".join(char for char in gb2312() if split_of(char) == split)
-    return chirogan.open_source(style).glyphs(chars[::stride])
+    return chirogan.open_source(style).glyphs(chars_of(split)[::stride])
 
 
 def moment_baselines(model: Model, samples: dict[str, GlyphSet]) -> list[Model]:
@@ -55,18 +54,13 @@ def moment_baselines(model: Model, samples: dict[str, GlyphSet]) -> list[Model]:
 
 def judged(model: Model, baseline: Model, arguments: argparse.Namespace) -> None:
     full = open_exam(load_config(), arguments.split, model.device)
-    assert full.judges and full.reader
     kai = full.sets["kai"]
+    full.sets = {**full.sets, "unseen": chirogan.open_source(arguments.judged).glyphs(kai.chars)}
     some = kai.chars[:: arguments.every]
     dense = "".join(kai.chars[n] for n in (kai.ink >= 128).sum((1, 2)).argsort()[-len(kai) // 10 :])
     among, unseen = list(permutations(STYLES, 2)), [("unseen", style) for style in STYLES]
 
-    def exam_on(text: str) -> Exam:
-        sets = {style: GlyphSet(text, each.pick(text)) for style, each in full.sets.items()}
-        sets["unseen"] = chirogan.open_source(arguments.judged).glyphs(text)
-        return Exam(sets, full.judges, full.reader, thorough=True)
-
-    exam, inkiest = exam_on(some), exam_on(dense)
+    exam, inkiest = exam_on(full, some), exam_on(full, dense)
     rows = {
         "Real glyphs": (exam, exam.truth, among),
         "The model": (exam, exam.by(model), among),
@@ -75,14 +69,9 @@ def judged(model: Model, baseline: Model, arguments: argparse.Namespace) -> None
         "The inkiest tenth, the model": (inkiest, inkiest.by(model), among),
         "From the unseen font": (exam, exam.by(model), unseen),
     }
-    scales = {"iou": 1, "kid": 1000} | dict.fromkeys(
-        ("ink", "ser", "cer", "ocr_error", "specks"), 100
-    )
-    print("| |", " | ".join(scales), "|")
+    print("| |", " | ".join(METRICS), "|")
     for name, (each, writer, directions) in rows.items():
-        scores = each.score(writer, directions).over(directions)
-        cells = (f"{scores[metric]['value'] * scale:.3g}" for metric, scale in scales.items())
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+        print_row(name, each.score(writer, directions), METRICS)
 
 
 def write_sheet(model: Model, path: Path, split: str) -> None:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from common import chars_of
 
 import chirogan
 from chirogan.configs import load_config
-from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.sheets import captioned_rows
 from chirogan.lightning_modules.evaluation import open_exam
 from chirogan.metrics.exam import Exam
@@ -55,7 +55,7 @@ def write(runs: list[Path], sheet: Path | None) -> None:
     show("real", real.score(real.truth, directions))
 
     wrote = "".join(chirogan.open_source(config.data.styles[style]).chars() for style in hands)
-    text = "".join(char for char in gb2312() if split_of(char) == "test" and char not in wrote)
+    text = "".join(char for char in chars_of("test") if char not in wrote)
     kai = chirogan.open_source("kai")
     sets = {style: kai.glyphs(text * (style == "kai")) for style in real.styles}
     exam = Exam(sets, real.judges, real.reader, thorough=True)

@@ -7,19 +7,17 @@ The same command resumes. The budget is time, so leave the machine alone while i
 
 import argparse
 import json
-import subprocess
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 
 import chirogan
-from chirogan.configs.loading import load_config, to_yaml
+from chirogan.configs.loading import load_config
 from chirogan.configs.schema import Config
 from chirogan.files import write_bytes
 from chirogan.lightning_modules.evaluation import open_exam
-from chirogan.lightning_modules.reuse import reusing
+from chirogan.lightning_modules.reuse import train_apart
 from chirogan.lightning_modules.run_folder import RunFolder
 from chirogan.metrics.report.results import begin, row_of
 from chirogan.metrics.report.tables import tables
@@ -73,14 +71,6 @@ def configs(key: str, dataset: list[str], folder: Path, minutes: float) -> list[
     ]
 
 
-def train(config: Config, finished: list[Config]) -> None:
-    """In a process of its own, as users run it. It also refuses a run of other settings."""
-    file = Path(f"{config.run_dir}.yaml")
-    write_bytes(file, to_yaml(reusing(config, finished)).encode())
-    subprocess.run([sys.executable, "-m", "chirogan", "train", file], check=True)
-    finished.append(config)
-
-
 def compact(data: object) -> bytes:
     rounded = json.loads(json.dumps(data), parse_float=lambda text: round(float(text), 6))
     return json.dumps(rounded, separators=(",", ":")).encode() + b"\n"
@@ -105,7 +95,8 @@ def main() -> None:
     finished: list[Config] = []
     for key in arguments.only or METHODS:
         for config in runs[key]:
-            train(config, finished)
+            train_apart(config, finished)
+            finished.append(config)
     if arguments.only:
         return
 

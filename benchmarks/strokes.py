@@ -12,15 +12,14 @@ import io
 import multiprocessing
 import tempfile
 import time
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 from commands import run
+from common import chars_of, iou, touching
 from scipy import ndimage
 
 import chirogan
-from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.sheets import captioned_rows
 from chirogan.strokes import Composer, ShapeModel, Style, curves, measure, pictures, restore
 from chirogan.strokes.controls import DEVIATIONS
@@ -40,10 +39,6 @@ TYPES = {
 PATIENCE = 30  # seconds for morphops
 
 
-def chars_of(split):
-    return "".join(char for char in gb2312() if split_of(char) == split)
-
-
 def by_type(arguments, chars):
     data, labels = HanziData(arguments.data), read_labels(arguments.labels)
     found = {name: [] for name in TYPES}
@@ -61,11 +56,6 @@ def models_and_held_out(arguments):
     )
     for name, english in TYPES.items():
         yield english, StrokeModel.fit(find_landmarks(train[name]).shapes()), held[name]
-
-
-def iou(a, b):
-    a, b = a >= 128, b >= 128
-    return (a & b).sum() / (a | b).sum()
 
 
 def overlap(contour, shape):
@@ -141,12 +131,6 @@ def spread(arguments):
         print(f"{name}: {unit * variance**0.5:.3f}, the median of {len(variances)} strokes")
 
 
-def touching(polygons):
-    masks = [pictures.fill([polygon], 256) >= 100 for polygon in polygons]
-    grown = [ndimage.maximum_filter(mask, 3) for mask in masks]
-    return np.array([(grown[a] & masks[b]).any() for a, b in combinations(range(len(masks)), 2)])
-
-
 def styles(arguments):
     import torch
 
@@ -171,7 +155,7 @@ def styles(arguments):
         ink, score, pairs = look(
             name, [curves.flattened(s) for _, s in composer.strokes(text, style)]
         )
-        alike = np.mean(list(map(iou, ink, plain)))
+        alike = iou(ink, plain).mean()
         print(
             f"{name}: OCR {score:.1%}, IoU with the data {alike:.2f}, "
             f"{(joins & ~pairs).sum()} joins broken, {(pairs & ~joins).sum()} gaps closed",

@@ -14,21 +14,20 @@ from xml.etree import ElementTree
 
 import numpy as np
 import vtracer
+from common import chars_of, drawn, iou
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 import chirogan
-from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.glyphset import SIZE, Ink
 from chirogan.outlines import svg
 from chirogan.outlines.tracing import trace
 
 UNITS = 16  # to a pixel
-FINE = 4  # times the size at which an outline is drawn back, so that hinting moves nothing
 
 
 def ours(ink: Ink) -> tuple[float, list[RecordingPen]]:
@@ -83,11 +82,8 @@ def drawn_back(pens: list[RecordingPen]) -> Ink:
     builder.setupHorizontalMetrics(dict.fromkeys(shapes, (0, 0)))
     builder.setupHorizontalHeader()
     builder.save(file)
-    font = ImageFont.truetype(io.BytesIO(file.getvalue()), SIZE * FINE)
-    images = [Image.new("L", (SIZE * FINE,) * 2) for _ in pens]
-    for number, image in enumerate(images):
-        ImageDraw.Draw(image).text((0, 0), chr(0x4E00 + number), 255, font, anchor="ls")
-    return np.stack([np.asarray(image.reduce(FINE)) for image in images])
+    file.seek(0)
+    return drawn(file, "".join(chr(0x4E00 + n) for n in range(len(pens))), SIZE, origin=(0, 0))
 
 
 def main() -> None:
@@ -95,7 +91,7 @@ def main() -> None:
     parser.add_argument("--glyphs", type=int, default=200, help="of each style")
     parser.add_argument("--split", choices=["val", "test"], default="test")
     arguments = parser.parse_args()
-    text = "".join(char for char in gb2312() if split_of(char) == arguments.split)
+    text = chars_of(arguments.split)
     model = chirogan.load()
     tracers = {"ours": ours, "vtracer": peer(1), "vtracer, 4x": peer(4)}
     print("| Style | Tracer | ms | IoU | Points |\n|---|---|---|---|---|")
@@ -103,14 +99,9 @@ def main() -> None:
         ink = model.translate(text[: arguments.glyphs], style=style).ink
         for name, tracer in tracers.items():
             seconds, pens = tracer(ink)
-            a, b = ink >= 128, drawn_back(pens) >= 128
-            iou, count = (
-                np.mean((a & b).sum((1, 2)) / (a | b).sum((1, 2))),
-                np.mean([*map(points, pens)]),
-            )
-            print(
-                f"| {style} | {name} | {1000 * seconds / len(ink):.2f} | {iou:.3f} | {count:.0f} |"
-            )
+            alike, count = iou(ink, drawn_back(pens)).mean(), np.mean([*map(points, pens)])
+            each = 1000 * seconds / len(ink)
+            print(f"| {style} | {name} | {each:.2f} | {alike:.3f} | {count:.0f} |")
 
 
 if __name__ == "__main__":

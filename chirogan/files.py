@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -39,6 +39,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
+
+
+def require_suffix(path: Path, suffixes: Sequence[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise ChiroganError(f"{path}: the name has to end in {' or '.join(suffixes)}")
+
+
+def require_no_input(path: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Writing `path` must replace none of `inputs`, nor a file in a folder among them."""
+    for each in (Path(each).expanduser() for each in inputs if each):
+        both = path.exists() and each.exists()
+        if both and (path.samefile(each) or path.resolve().is_relative_to(each.resolve())):
+            raise ChiroganError(f"{path}: is one of the inputs; name a new file")
 
 
 def require_unused(path: Path) -> None:

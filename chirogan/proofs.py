@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from chirogan.errors import ChiroganError
-from chirogan.files import write_bytes
+from chirogan.files import require_no_input, write_bytes
 from chirogan.glyphs import resemblance
 from chirogan.glyphs.fonts import Font
 from chirogan.glyphs.glyphset import GlyphSet, Ink, Source, counted
@@ -56,9 +56,7 @@ def report_file(font: Path) -> Path:
 
 
 def require_replaceable(path: Path, inputs: list[Source | None]) -> None:
-    for source in inputs:
-        if isinstance(source, Font) and path.exists() and path.samefile(source.path):
-            raise ChiroganError(f"{path}: is one of the inputs; name a new file")
+    require_no_input(path, (each.path for each in inputs if isinstance(each, Font)))
     if path.exists() and not report_file(path).exists():
         raise ChiroganError(f"{path}: exists, and chirogan did not write it; name a new file")
 

@@ -2,10 +2,10 @@
 
 import os
 import shlex
-from collections.abc import Iterator
 from pathlib import Path
 
 from chirogan.errors import ChiroganError, ModelError, SourceError
+from chirogan.files import require_suffix
 from chirogan.glyphs import resemblance
 from chirogan.glyphs.charsets import is_hanzi, punctuation, visible
 from chirogan.glyphs.fonts import SAMPLE_FONTS, Font
@@ -17,8 +17,6 @@ from chirogan.outlines.completing import CompletedFont
 from chirogan.outlines.tracing import trace
 from chirogan.outlines.truetype import NewFont, family_name
 from chirogan.proofs import FontReport, Proofs, require_replaceable
-
-CHUNK = 512
 
 
 def make_font(
@@ -62,22 +60,19 @@ def make_font(
         font = NewFont(family_name(path, name), size)
     else:
         font = _completing(model, style, base, name, force)
-        wanted = _without(wanted, "".join(base.glyphs(each, size).chars for each in _parts(wanted)))
-    suffixes = (getattr(font, "suffix", ".ttf"), ".woff", ".woff2")
-    if path.suffix.lower() not in suffixes:
-        raise ChiroganError(f"{path}: this font's name has to end in one of {', '.join(suffixes)}")
+        wanted = _without(wanted, "".join(part.chars for part in base.parts(wanted, size)))
+    require_suffix(path, (font.suffix, ".woff", ".woff2"))
     sfnt.require_room(len(wanted) + 1)
 
     report, proofs, used = FontReport(), Proofs(), [own]
     hanzi = "".join(filter(is_hanzi, wanted))
-    for drawn in (own.glyphs(part, size, every=True) for part in _parts(hanzi) if own):
+    for drawn in own.parts(hanzi, size, every=True) if own else ():
         doubted = set(resemblance.doubt_labels(drawn))
         first = {c: n for n, c in reversed(list(enumerate(drawn.chars))) if n not in doubted}
         report.written += _add(font, "".join(first), drawn.ink[list(first.values())])
         report.doubted += _without("".join(dict.fromkeys(drawn.chars)), "".join(first))
     for source in opened:
-        for part in _parts(_without(hanzi, report.written + report.made)):
-            drawn = source.glyphs(part, size)
+        for drawn in source.parts(_without(hanzi, report.written + report.made), size):
             ink = model.translate_images(drawn.ink, style=style, source_style=source.name)
             report.made += _add(font, drawn.chars, ink)
             proofs.add(drawn, ink)
@@ -126,10 +121,6 @@ def _add(font: NewFont | CompletedFont, chars: str, ink: Ink) -> str:
     for char, outline in outlines.items():
         font.add(char, outline)
     return "".join(outlines)
-
-
-def _parts(text: str) -> Iterator[str]:
-    return (text[start : start + CHUNK] for start in range(0, len(text), CHUNK))
 
 
 def _without(text: str, chars: str) -> str:

@@ -75,6 +75,8 @@ def _check_kinds(config: Config) -> None:
     for_warps = config.rnet.foreign or any(stage.guide or stage.bend for stage in of_tnet)
     if for_warps and tnet.kind != "compact":
         raise ConfigError("guide, bend and rnet.foreign need networks.tnet.kind=compact")
+    if config.rnet.match and not config.rnet.has_critics():
+        raise ConfigError("rnet.match needs a critic: set rnet.adv or rnet.cls above 0")
     if rnet.kind == "none" and (tnet.kind in ("compact", "moments") or config.calibrate_ink):
         raise ConfigError("a compact or moments TNet, and calibrate_ink, need an RNet")
     if config.init and (rnet.kind, tnet.kind, tnet.separate) != ("compact", "compact", False):

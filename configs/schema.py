@@ -86,6 +86,8 @@ class RNetStageConfig(StageConfig):
     """λ^r."""
     ink: float = _number(0.0)
     """Ours: the weight of the cross-entropy of the ink, which learns much sooner than L1."""
+    match: float = _number(0.0)
+    """Ours: the weight of the distance from the true glyph in the critic's features."""
     wobble: float = _number(0.0, within(0, 8))
     """Ours: the skeleton is shaken by up to about this many pixels, and the glyph is not."""
     foreign: float = _number(0.0, within(0, 1))

@@ -19,7 +19,6 @@ from chirogan.networks.enet import skeletonize
 from chirogan.networks.skeletons import Pixels
 
 VERSION = 2  # raise it when drawing, ENet or the packing below gives other bytes
-_CHUNK = 1024
 
 
 @dataclass
@@ -72,8 +71,7 @@ def extract(source: Source, text: str, size: int, folder: Path) -> Extracted:
 def _write(path: Path, source: Source, text: str, size: int) -> None:
     notes = {"chars": "", "missing": "", "blank": ""}
     parts = []
-    for start in range(0, max(len(text), 1), _CHUNK):
-        glyphs = source.glyphs(text[start : start + _CHUNK], size, every=True)
+    for glyphs in source.parts(text, size, every=True):
         notes = {name: chars + getattr(glyphs, name) for name, chars in notes.items()}
         ink = torch.from_numpy(glyphs.ink)
         doubted = torch.zeros(len(ink), dtype=torch.bool)

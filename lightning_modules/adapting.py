@@ -8,7 +8,7 @@ import logging
 from dataclasses import replace
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from chirogan.configs.schema import Config
 from chirogan.datamodules.cache import unpack_glyphs
@@ -20,6 +20,7 @@ from chirogan.lightning_modules.networks import Networks
 from chirogan.model import Model
 from chirogan.networks.moments import moments
 from chirogan.networks.skeletons import Skeletons, to_signed
+from chirogan.networks.tnet import WarpTNet
 from chirogan.networks.unet import with_rows
 
 log = logging.getLogger(__name__)
@@ -68,8 +69,9 @@ def start_from(base: Model, networks: Networks, store: Store) -> None:
         errors = [ink_entropy(base.rnet.logits(y.image, each.expand(TRIALS)), x) for each in old]
         strokes[style] = torch.stack(errors).argmin()
     networks.model.rnet.load_state_dict(with_rows(base.rnet, strokes))
-    for name in networks.by_name.keys() & {"G_T", "registrar"}:
-        networks.by_name[name].load_state_dict(with_rows(base.tnet, structures))
+    for module in nn.ModuleDict(networks.by_name).modules():
+        if isinstance(module, WarpTNet):  # G_T, and the registrar's
+            module.load_state_dict(with_rows(base.tnet, structures))
 
 
 def joined(base: Model, model: Model, styles: list[str]) -> Model:

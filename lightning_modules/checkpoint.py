@@ -79,10 +79,8 @@ def restore_networks(state: Checkpoint, networks: Networks, path: Path) -> None:
         try:
             networks.by_name[name].load_state_dict(state["networks"][name])
         except RuntimeError as error:
-            if (
-                name == "registrar" and state["finished"]
-            ):  # it has TNet's shape, and its work is done
-                continue
+            if name == "registrar" and state["finished"]:
+                continue  # it has TNet's shape, and its work is done
             raise RunError(f"{path}: its {name} does not fit networks.* and data.size") from error
         networks.trained.add(name)
     networks.steps = state["run_steps"]

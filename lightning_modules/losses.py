@@ -99,3 +99,15 @@ def joint_terms(stage_one: Terms, rendered: Terms) -> Terms:
 def ink_entropy(logits: Tensor, x: Tensor) -> Tensor:
     """Ours: the cross-entropy of the ink, where the drawn glyph is `logits.tanh()`."""
     return F.binary_cross_entropy_with_logits(2 * logits, (x + 1) / 2)
+
+
+def feature_distance(drawn: Verdict, truth: Verdict) -> Tensor:
+    """Ours, after pix2pixHD: the L1 distance in each of the critic's layers, summed.
+
+    Each is in units of the true glyph's spread there, since the critic's scale drifts.
+    """
+    distances = [
+        (a.float() - b).abs().mean((1, 2, 3)) / (b.float().std((1, 2, 3)) + 1e-6)
+        for a, b in zip(drawn.features, truth.features, strict=True)
+    ]
+    return torch.stack(distances).sum(0).mean()

@@ -5,9 +5,8 @@ from torch import nn
 
 from chirogan.configs.schema import Config
 from chirogan.model import Model, ModelSettings
-from chirogan.networks.build import build_tnet
 from chirogan.networks.critic import Critic, SeparateCritics
-from chirogan.networks.registrar import Registrar
+from chirogan.networks.registrar import Registrar, RoteRegistrar
 
 
 class Networks:
@@ -26,8 +25,7 @@ class Networks:
             "D_T": critic_of_tnet(settings.critic, len(styles), size),
         }
         if config.rnet.foreign and config.init:
-            # A trained TNet soon knows a small set by heart, and need not see where it should go.
-            self.by_name["registrar"] = build_tnet(settings.tnet, len(styles), size)
+            self.by_name["registrar"] = RoteRegistrar(settings.tnet, len(styles), size)
         elif config.rnet.foreign:
             self.by_name["registrar"] = Registrar(settings.tnet, size)
         for network in self.by_name.values():

@@ -53,10 +53,7 @@ class RNetPretraining(Stage[Rendered]):
         """The batch's points, the first few replaced by their partners' laid over them."""
         size, count = self.config.data.size, self.foreign
         own, other = (Skeletons.draw(each[:count], size) for each in (batch.points, batch.partner))
-        if self.config.init:
-            flow = self.nets["registrar"](other, batch.source[:count]).flow
-        else:
-            flow = self.nets["registrar"](other.image, own.image)
+        flow = self.nets["registrar"](other, own, batch.source[:count])
         maps, goal = guide.directions(other, flow), guide.directions(own)
         terms = {
             "guide": (REGISTRAR_WEIGHT, self.mismatch(maps, goal)),
@@ -74,8 +71,9 @@ class RNetPretraining(Stage[Rendered]):
 
     def generator_terms(self, batch: Batch, fakes: Rendered) -> dict[str, Terms]:
         weights = self.config.rnet
+        verdict = self.nets["D_R"](fakes.drawn) if self.critics else None
         terms = losses.renderer_terms(
-            self.nets["D_R"](fakes.drawn) if self.critics else None,
+            verdict,
             batch.source,
             fakes.x,
             fakes.drawn,
@@ -85,6 +83,10 @@ class RNetPretraining(Stage[Rendered]):
         )
         if weights.ink:
             terms["ink"] = weights.ink, losses.ink_entropy(fakes.logits, fakes.x)
+        if verdict and weights.match:
+            with torch.no_grad():
+                on_truth = self.nets["D_R"](fakes.x)
+            terms["match"] = weights.match, losses.feature_distance(verdict, on_truth)
         return {"G_R": terms} | ({"registrar": fakes.registration} if self.foreign else {})
 
 

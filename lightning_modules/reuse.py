@@ -1,11 +1,32 @@
 """Runs whose first stages are alike need to train those only once."""
 
+import subprocess
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from chirogan.configs.loading import to_yaml
 from chirogan.configs.schema import STAGES, Config
+from chirogan.errors import RunError
+from chirogan.files import write_bytes
 from chirogan.lightning_modules.run_folder import RunFolder, learned_settings
+
+
+def train_apart(config: Config, finished: Sequence[Config]) -> None:
+    """Train in a process of its own, with what the `finished` runs can supply."""
+    file = Path(f"{config.run_dir}.yaml")
+    write_bytes(file, to_yaml(reusing(config, finished)).encode())
+    with subprocess.Popen([sys.executable, "-m", "chirogan", "train", str(file)]) as process:
+        try:
+            process.wait()
+        except KeyboardInterrupt:
+            process.terminate()  # it saves, and can be resumed
+            process.wait()
+            raise
+    if process.returncode:
+        raise RunError(f"it ended with status {process.returncode}")
 
 
 def reusing(config: Config, finished: Sequence[Config]) -> Config:

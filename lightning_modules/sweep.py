@@ -5,8 +5,6 @@ starts from another's checkpoint wherever their settings agree up to that stage.
 """
 
 import logging
-import subprocess
-import sys
 import warnings
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -21,7 +19,7 @@ from chirogan.configs.schema import Config
 from chirogan.configs.sweep_file import SweepFile
 from chirogan.errors import ConfigError, RunError
 from chirogan.files import write_bytes
-from chirogan.lightning_modules.reuse import reusing, settings_up_to
+from chirogan.lightning_modules.reuse import settings_up_to, train_apart
 from chirogan.lightning_modules.run_folder import RunFolder, locked
 from chirogan.metrics.measures import IN_TRAINING
 from chirogan.metrics.scores import logged
@@ -97,20 +95,7 @@ class Sweep:
 
     def _score(self, study: optuna.Study, config: Config) -> float:
         finished = study.get_trials(states=[TrialState.COMPLETE])
-        config = reusing(config, [self._config(trial.number, trial.params) for trial in finished])
-        file = Path(f"{config.run_dir}.yaml")
-        write_bytes(file, to_yaml(config).encode())
-        with subprocess.Popen([sys.executable, "-m", "chirogan", "train", str(file)]) as process:
-            try:
-                process.wait()
-            except (
-                KeyboardInterrupt
-            ):  # the trial saves, and stays open for the next sweep to resume
-                process.terminate()
-                process.wait()
-                raise
-        if process.returncode:
-            raise RunError(f"it ended with status {process.returncode}")
+        train_apart(config, [self._config(trial.number, trial.params) for trial in finished])
         scores = logged(RunFolder(config.run_dir).read_metrics()["validation"])
         if self.file.metric not in scores:
             raise RunError(f"it has no score {self.file.metric}")

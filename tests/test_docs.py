@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from common import chars_of
 
 import chirogan
 from chirogan.cli import build_parser, main
@@ -58,7 +59,7 @@ def test_the_packaged_model_still_fits_the_code():
     """A change to ENet, the drawing of glyphs or a layer would spoil it without any error."""
     model = chirogan.load()
     assert set(map(split_of, "".join(model.settings.trained_chars.values()))) == {"train"}
-    text = "".join(char for char in gb2312() if split_of(char) == "val")[:24]
+    text = chars_of("val")[:24]
     sets = {style: chirogan.open_source(style).glyphs(text) for style in ("kai", "round")}
     exam = Exam(sets)
     scores = exam.score(exam.by(model), [("round", "round"), ("kai", "round")]).summary()

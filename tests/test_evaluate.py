@@ -7,13 +7,14 @@ from types import SimpleNamespace
 import pytest
 import safetensors.torch
 import torch
+from common import chars_of
 
 import chirogan
 from chirogan.cli import main
 from chirogan.configs import load_config
 from chirogan.datamodules.datamodule import GlyphData
 from chirogan.datamodules.judging import prepare_judges
-from chirogan.glyphs.charsets import gb2312, split_of
+from chirogan.glyphs.charsets import split_of
 from chirogan.glyphs.folders import write_folder
 from chirogan.lightning_modules.run import train
 from chirogan.metrics.exam import Exam
@@ -49,7 +50,7 @@ def offline(monkeypatch):
 
 def test_the_judges_pass_real_glyphs_and_catch_planted_faults(judged):
     """These judges saw only 90 small glyphs of each style, so the bounds are loose."""
-    text = "".join(char for char in gb2312() if split_of(char) == "val")[:40]
+    text = chars_of("val")[:40]
     sets = {style: chirogan.open_source(style).glyphs(text, 64) for style in judged.data.styles}
     exam = Exam(sets, judged.judges, thorough=True)
     real, copied, wrong = (

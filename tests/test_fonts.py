@@ -5,12 +5,13 @@ import shutil
 import numpy as np
 import ots
 import pytest
+from common import drawn, iou
 from fontTools import subset
 from fontTools.feaLib.builder import addOpenTypeFeaturesFromString
 from fontTools.pens.areaPen import AreaPen
 from fontTools.pens.recordingPen import RecordingPen
 from fontTools.ttLib import TTFont, newTable
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageFont
 from test_glyphs import box_font
 
 import chirogan
@@ -33,20 +34,6 @@ def sanitized(path):
     result = ots.sanitize(str(path), capture_output=True, text=True)
     assert result.returncode == 0 and "WARNING" not in result.stdout + result.stderr
     return TTFont(path)
-
-
-def drawn(path, text, em=116, origin=(6, 108.08)):
-    """Four times as large and then reduced, so that hinting moves nothing."""
-    font = ImageFont.truetype(path, 4 * em, layout_engine=ImageFont.Layout.BASIC)
-    images = [Image.new("L", (512, 512)) for _ in text]
-    for image, char in zip(images, text, strict=True):
-        ImageDraw.Draw(image).text(np.multiply(origin, 4).tolist(), char, 255, font, anchor="ls")
-    return np.stack([np.asarray(image.reduce(4)) for image in images])
-
-
-def iou(a, b):
-    a, b = a >= 128, b >= 128
-    return (a & b).sum((1, 2)) / (a | b).sum((1, 2))
 
 
 def outlines(font, text):
@@ -177,13 +164,13 @@ def test_completing_needs_a_style_that_was_trained_on_the_font(halves, smoke, tm
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("--text=永 --out=a.otf", "has to end in one of .ttf"),
+        ("--text=永 --out=a.otf", "has to end in .ttf"),
         ("--text=龘 --out=a.ttf", "no hanzi to add"),
         ("--text=永 --name= --out=a.ttf", "1 to 31 characters"),
         ("--text=永 --out=brush.ttf", "chirogan did not write it"),
         ("brush.ttf --out=brush.ttf", "is one of the inputs"),
         ("--complete=brush.ttf --force --out=./brush.ttf", "is one of the inputs"),
-        ("--complete=song.otf --force --text=永 --out=a.ttf", "has to end in one of .otf"),
+        ("--complete=song.otf --force --text=永 --out=a.ttf", "has to end in .otf"),
         (f"--complete=brush.ttf --force --text={KEPT[0]} --out=a.ttf", "it lacks none"),
         ("--complete=variable.ttf --force --out=a.ttf", "is a variable font"),
         ("--charset=lost.txt --out=a.ttf", "lost.txt"),

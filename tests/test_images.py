@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 import numpy as np
 import pytest
+from common import iou
 from PIL import Image, ImageDraw, ImageOps
 
 from chirogan import ChiroganError, open_source
@@ -31,11 +32,6 @@ def read(folder, images, suffix=".png", **options):
     glyphs = open_source(folder).glyphs()
     assert not glyphs.notes
     return glyphs.ink
-
-
-def iou(a, b):
-    a, b = a >= 128, b >= 128
-    return (a & b).sum((1, 2)) / (a | b).sum((1, 2))
 
 
 def tinted(image, ink=(30, 25, 20), paper=(225, 205, 160)):

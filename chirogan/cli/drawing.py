@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 import chirogan
-from chirogan.cli.output import Output
+from chirogan.cli.output import Output, asked_text
 from chirogan.errors import ChiroganError, SourceError
 from chirogan.glyphs import resemblance
-from chirogan.glyphs.charsets import read_charset
 from chirogan.glyphs.folders import PAGE
 from chirogan.glyphs.glyphset import SIZE, GlyphSet
 
@@ -65,15 +64,12 @@ def translate(arguments: Namespace) -> None:
 def font(arguments: Namespace) -> None:
     from chirogan.proofs import sheet_file
 
-    text = arguments.text
-    if arguments.charset:
-        text = read_charset(arguments.charset) + (text or "")
     report = chirogan.make_font(
         chirogan.load(arguments.model, device="auto"),
         arguments.out,
         style=arguments.style,
         sources=arguments.sources,
-        text=text,
+        text=asked_text(arguments),
         written=arguments.written,
         complete=arguments.complete,
         name=arguments.name,

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from chirogan.errors import ChiroganError, SourceError
-from chirogan.files import require_unused
+from chirogan.files import require_no_input, require_unused
 from chirogan.glyphs import sheets
+from chirogan.glyphs.charsets import read_charset
 from chirogan.glyphs.folders import REPORT, SHEET_GLYPHS, write_folder
 from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, GlyphSet, Order
 
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
 
 PICTURES = (".png", ".svg")
 _FILES = (*IMAGE_SUFFIXES, ".pdf", ".ttf", ".otf", ".woff", ".woff2")
+
+
+def asked_text(arguments: Namespace) -> str | None:
+    """The characters of `--charset` and `--text` together."""
+    if not arguments.charset:
+        return arguments.text
+    return read_charset(arguments.charset) + (arguments.text or "")
 
 
 class Output:
@@ -31,9 +39,9 @@ class Output:
             if out.suffix.lower() in _FILES:
                 raise ChiroganError(f"{out}: --out must be a folder, or a .png or .svg file")
             require_unused(out)
-        elif out.exists() and path.exists() and out.resolve().is_relative_to(path.resolve()):
-            raise ChiroganError(f"{out}: is part of the source; name a new file")
-        elif self._text is None and not path.is_dir() and path.suffix.lower() not in IMAGE_SUFFIXES:
+            return
+        require_no_input(out, [path])
+        if self._text is None and not path.is_dir() and path.suffix.lower() not in IMAGE_SUFFIXES:
             raise ChiroganError(f"{out}: one picture needs --text; or name a folder")
 
     def write(

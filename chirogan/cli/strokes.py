@@ -10,12 +10,11 @@ import numpy as np
 
 import chirogan
 from chirogan import strokes as api
-from chirogan.cli.output import PICTURES, Output
+from chirogan.cli.output import PICTURES, Output, asked_text
 from chirogan.cli.stroke_options import CONTROLS
 from chirogan.errors import ChiroganError, ModelError, SourceError
-from chirogan.files import write_bytes
+from chirogan.files import require_no_input, require_suffix, write_bytes
 from chirogan.glyphs import sheets
-from chirogan.glyphs.charsets import read_charset
 from chirogan.glyphs.glyphset import SIZE
 from chirogan.outlines import svg
 from chirogan.outlines.contours import Points
@@ -78,8 +77,7 @@ def restore(arguments: Namespace) -> None:
 
 
 def compose(arguments: Namespace) -> None:
-    if arguments.charset:
-        arguments.text = read_charset(arguments.charset) + (arguments.text or "")
+    arguments.text = asked_text(arguments)
     out, text = arguments.out, arguments.text
     is_font = out.suffix.lower() in fonts.SUFFIXES
     output = None if is_font else Output(arguments, arguments.data or "the stroke data's sample")
@@ -122,11 +120,8 @@ def figure(arguments: Namespace) -> None:
 def _out(arguments: Namespace, *suffixes: str) -> Path:
     out: Path = arguments.out
     given = vars(arguments)
-    if out.suffix.lower() not in suffixes:
-        raise ChiroganError(f"{out}: --out must end in {' or '.join(suffixes)}")
-    for source in (*given.get("sources", ()), given.get("image"), given.get("like")):
-        if source and out.exists() and out.resolve().is_relative_to(Path(source).resolve()):
-            raise ChiroganError(f"{out}: is one of the inputs; name a new file")
+    require_suffix(out, suffixes)
+    require_no_input(out, [*given.get("sources", ()), given.get("image"), given.get("like")])
     return out
 
 

@@ -135,8 +135,10 @@ class Source(ABC):
         With `every`, or with no text, a character that has several images gives them all.
         """
 
-    def parts(self, text: str | None = None, size: int = SIZE) -> Iterator[GlyphSet]:
+    def parts(
+        self, text: str | None = None, size: int = SIZE, *, every: bool = False
+    ) -> Iterator[GlyphSet]:
         """What `glyphs` gives, in at least one part, so that memory stays bounded."""
         chars = self.chars() if text is None else "".join(dict.fromkeys(visible(text)))
         for start in range(0, len(chars) or 1, PART):
-            yield self.glyphs(chars[start : start + PART], size)
+            yield self.glyphs(chars[start : start + PART], size, every=every)

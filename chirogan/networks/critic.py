@@ -14,6 +14,8 @@ class Verdict(NamedTuple):
     """D^adv: a score for each patch, of shape (N, 1, h, w)."""
     style: Tensor
     """D^cls: logits of shape (N, styles)."""
+    features: tuple[Tensor, ...] = ()
+    """What each layer of the trunk saw."""
 
 
 class Critic(nn.Module):
@@ -32,8 +34,12 @@ class Critic(nn.Module):
         self.cls = nn.Linear(width * (size // settings.stride()) ** 2, styles, bias=False)
 
     def forward(self, images: Tensor) -> Verdict:
-        features = self.trunk(images)
-        return Verdict(self.adv(features).float(), self.cls(features.flatten(1)).float())
+        x, features = images, []
+        for layer in self.trunk:
+            x = layer(x)
+            if isinstance(layer, nn.LeakyReLU):
+                features.append(x)
+        return Verdict(self.adv(x).float(), self.cls(x.flatten(1)).float(), tuple(features))
 
 
 class SeparateCritics(nn.Module):
@@ -47,4 +53,5 @@ class SeparateCritics(nn.Module):
         """Each image goes to the critic of the style that it claims to have."""
         verdicts = [critic(images[style == number]) for number, critic in enumerate(self.critics)]
         place = style.argsort(stable=True).argsort()
-        return Verdict(*(torch.cat(parts)[place] for parts in zip(*verdicts, strict=True)))
+        realness, styles, _ = zip(*verdicts, strict=True)
+        return Verdict(torch.cat(realness)[place], torch.cat(styles)[place])

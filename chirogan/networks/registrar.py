@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from chirogan.networks.settings import GeneratorSettings
-from chirogan.networks.tnet import FLOW_GAIN
+from chirogan.networks.skeletons import Skeletons
+from chirogan.networks.tnet import FLOW_GAIN, WarpTNet
 from chirogan.networks.unet import Decoder, Encoder
 
 
@@ -20,6 +21,18 @@ class Registrar(nn.Module):
         self.encoder = Encoder(settings, size, channels=2)
         self.decoder = Decoder(settings, styles=0, outputs=2)
 
-    def forward(self, moving: Tensor, fixed: Tensor) -> Tensor:
-        """The flow that lays the skeleton images `moving` over `fixed`."""
-        return FLOW_GAIN * self.decoder(self.encoder(torch.cat([moving, fixed], dim=1)), None)
+    def forward(self, moving: Skeletons, fixed: Skeletons, style: Tensor) -> Tensor:
+        """The flow that lays `moving` over `fixed`, which is in `style`."""
+        both = torch.cat([moving.image, fixed.image], dim=1)
+        return FLOW_GAIN * self.decoder(self.encoder(both), None)
+
+
+class RoteRegistrar(nn.Module):
+    """A trained TNet soon knows a small set by heart, and need not see where it should go."""
+
+    def __init__(self, settings: GeneratorSettings, styles: int, size: int) -> None:
+        super().__init__()
+        self.tnet = WarpTNet(settings, styles, size)
+
+    def forward(self, moving: Skeletons, fixed: Skeletons, style: Tensor) -> Tensor:
+        return self.tnet(moving, style).flow

@@ -32,6 +32,8 @@ def family_name(path: Path, name: str | None) -> str:
 
 
 class NewFont:
+    suffix = ".ttf"
+
     def __init__(self, family: str, size: int) -> None:
         """`size` is the side in pixels of the images that the outlines come from."""
         self._family, scale = family, UNITS / (size * EM)

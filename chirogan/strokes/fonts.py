@@ -4,8 +4,8 @@ import os
 from datetime import date
 from pathlib import Path
 
-from chirogan.errors import ChiroganError, SourceError
-from chirogan.files import write_bytes
+from chirogan.errors import SourceError
+from chirogan.files import require_suffix, write_bytes
 from chirogan.glyphs.glyphset import SIZE
 from chirogan.outlines import sfnt
 from chirogan.outlines.truetype import NewFont, family_name
@@ -30,8 +30,7 @@ def make_font(
     The font is under the data's licence, and so borrows no punctuation from fonts under another.
     """
     path = Path(out).expanduser()
-    if path.suffix.lower() not in SUFFIXES:
-        raise ChiroganError(f"{path}: a font's name has to end in one of {', '.join(SUFFIXES)}")
+    require_suffix(path, SUFFIXES)
     require_replaceable(path, [])
     font, text = NewFont(family_name(path, name), SIZE), text or composer.data.chars
     report = FontReport(missing=composer.missing(text))

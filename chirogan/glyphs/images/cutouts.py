@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from chirogan.glyphs.images.ink import Coverage, find_ink, without_padding
+from chirogan.glyphs.images.ink import Coverage, find_ink, rim, without_padding
 
 SIDE = 256  # at which an image is cleaned
 # Areas are in squares of the strokes' mean width.
@@ -65,8 +65,7 @@ def _cut(picture: Image.Image) -> Cutout | None:
     if not solid.any():
         return None
     stroke = stroke_width(solid)
-    grains = np.bincount(ndimage.label(ink > FAINT, _AROUND)[0].ravel()) < DUST * stroke**2
-    dusty = int(grains.sum()) >= DUSTY
+    dusty = _is_dusty(ndimage.label(ink > FAINT, _AROUND)[0], stroke)
     kept = _character(without_specks(solid, stroke, dusty=dusty), stroke, dusty=dusty)
     if kept.sum() < 0.0003 * SIDE**2:
         return None
@@ -96,8 +95,12 @@ def without_specks(solid: Mask, stroke: float, *, dusty: bool = False) -> Mask:
     blots, count = ndimage.label(solid, _AROUND)
     core = ndimage.minimum_filter(solid, max(1, round(HAIR * stroke)))
     areas, cores = (np.bincount(blots[each], minlength=count + 1) for each in (solid, core))
-    dusty |= int(np.count_nonzero(areas[1:] < DUST * stroke**2)) >= DUSTY
+    dusty |= _is_dusty(blots, stroke)
     return ((areas >= (SPECK if dusty else DUST) * stroke**2) & (cores > 0))[blots]
+
+
+def _is_dusty(blots: NDArray[np.int32], stroke: float) -> bool:
+    return int(np.count_nonzero(np.bincount(blots.ravel())[1:] < DUST * stroke**2)) >= DUSTY
 
 
 def _without_rules(solid: Mask) -> Mask:
@@ -127,8 +130,7 @@ def _character(solid: Mask, stroke: float, *, dusty: bool) -> Mask:
     kept = areas >= min(MAJOR * areas.sum(), areas.max())
     eligible = np.ones(count, bool)
     if not _is_tight(solid):
-        rim = np.concatenate([blots[0], blots[-1], blots[:, 0], blots[:, -1]])
-        eligible = np.bincount(rim, minlength=count + 1)[1:] < 0.7 * stroke
+        eligible = np.bincount(rim(blots), minlength=count + 1)[1:] < 0.7 * stroke
     slight = dusty & (areas < STRAY * stroke**2)
     while True:
         low, high = boxes[kept, :, 0].min(0), boxes[kept, :, 1].max(0)

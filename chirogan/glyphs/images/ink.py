@@ -1,5 +1,7 @@
 """Ink told from paper, whatever their colours and the light."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -24,11 +26,11 @@ def without_padding(picture: Image.Image) -> Image.Image:
     box = columns[0] + 2, rows[0] + 2, columns[-1] - 1, rows[-1] - 1
     inside = np.s_[box[1] : box[3], box[0] : box[2]]
     sheet = pixels[inside].mean(2)
-    plain = np.mean(np.abs(sheet - np.median(_rim(sheet))) < 90)
+    plain = np.mean(np.abs(sheet - np.median(rim(sheet))) < 90)
     beyond = foreign.sum() - foreign[inside].sum()  # which a sheet's own soft edge accounts for
     lies_on_ground = foreign[inside].size < 0.93 * foreign.size and beyond < 6 * sum(foreign.shape)
     # Unlike a heavy 国, a sheet is a whole rectangle, and mostly of one shade. Unlike 一, not all.
-    if lies_on_ground and _rim(foreign[inside]).mean() > 0.9 and 0.65 < plain < 0.995:
+    if lies_on_ground and rim(foreign[inside]).mean() > 0.9 and 0.65 < plain < 0.995:
         left, top, right, bottom = (int(edge) * picture.width // small.width for edge in box)
         return picture.crop((left, top, right, bottom))
     return picture
@@ -41,7 +43,7 @@ def find_ink(picture: Image.Image, widest: float) -> Coverage:
     low, middle, high = np.quantile(grey[::2, ::2], [0.002, 0.5, 0.998])
     # A tight crop can be mostly ink, or have ink all round it, but its corners are then paper.
     corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
-    if max(middle, np.median(_rim(grey)), np.median(corners)) < (low + high) / 2:
+    if max(middle, np.median(rim(grey)), np.median(corners)) < (low + high) / 2:
         red, green = (band.point(lambda value: 255 - value) for band in (green, red))
     # Red grids and seals are as bright as white paper in the red band, and as dark as a rubbing
     # in the green. The other band is for writing that is itself red.
@@ -68,5 +70,5 @@ def _contrast(band: Image.Image, widest: float) -> tuple[Coverage, float]:
     )
 
 
-def _rim(image: NDArray[np.generic]) -> NDArray[np.float64]:
-    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]).astype(float)
+def rim(image: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])

@@ -86,9 +86,11 @@ class Images(Source):
         result.missing = "".join(char for char in order if char not in drawn and is_label(char))
         return result
 
-    def parts(self, text: str | None = None, size: int = SIZE) -> Iterator[GlyphSet]:
+    def parts(
+        self, text: str | None = None, size: int = SIZE, *, every: bool = False
+    ) -> Iterator[GlyphSet]:
         if text is not None:
-            yield from super().parts(text, size)
+            yield from super().parts(text, size, every=every)
             return
         for start in range(0, len(self.files), PART):
             part = self._gather(self.files[start : start + PART], size, every=True)

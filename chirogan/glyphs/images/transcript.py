@@ -2,13 +2,13 @@
 
 from itertools import zip_longest
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from chirogan.glyphs import resemblance
 from chirogan.glyphs.charsets import kind_of, stand_in, visible
-from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import GlyphSet, Note, Order
 from chirogan.glyphs.images.page import Page
+from chirogan.glyphs.sheets import caption_font
 
 MISCOUNT = "miscount"
 
@@ -48,7 +48,7 @@ def annotated(page: Page, glyphs: GlyphSet) -> Image.Image:
     picture = page.picture.convert("RGB")
     boxes = [box for line in page.lines for box in line]
     height = max(11, round(max(bottom - top for _, top, _, bottom in boxes) / 7))
-    draw, font = ImageDraw.Draw(picture), ImageFont.truetype(SAMPLE_FONTS["kai"], height)
+    draw, font = ImageDraw.Draw(picture), caption_font(height)
     for box, file, label in zip(boxes, glyphs.files, glyphs.labels, strict=True):
         draw.rectangle(box, outline="royalblue", width=max(1, height // 10))
         draw.text(box[:2], f"{file.removesuffix('.png')} {label}", "red", font, anchor="ld")
