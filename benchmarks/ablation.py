@@ -47,9 +47,7 @@ CHANGES = {
     "rnet-muon": Change("With Muon for RNet", "rnet", "rnet.muon=true rnet.lr=3e-3"),
     "tidy": Change("No tidying of the outline"),
     "calibration": Change("No ink calibration"),
-    "parts": Change(
-        "Retrieved parts in place of pairs", "tnet", "data.pairs=never data.disjoint=true"
-    ),
+    "parts": Change("Retrieved parts in place of pairs", "tnet", "unpaired"),
     "guide": Change("The paper's losses in place of the guide", "tnet", PAPERS_LOSSES),
     "warp": Change(
         "And the paper's TNet in place of the warp",

@@ -25,7 +25,7 @@ from chirogan.metrics.report.tables import tables
 KEPT = Path(__file__).with_suffix("")
 PAGE = Path(__file__).parents[1] / "docs" / "stdfont4.md"
 MARK = "<!-- benchmarks/stdfont4.py writes all that follows. -->\n"
-PAIRING = {"unpaired": ["data.pairs=never", "data.disjoint=true"], "labels": []}
+PAIRING = {"unpaired": ["unpaired"], "labels": []}
 THREE_STAGES = {"rnet": 0.5, "tnet": 0.45, "joint": 0.05}
 
 

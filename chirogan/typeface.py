@@ -42,7 +42,6 @@ def make_font(
         name: A new font's family name. The default is the stem of `out`.
         force: Complete a font although the style was not trained on it.
     """
-    model.require(style)
     path, size = Path(out).expanduser(), model.settings.size
     opened = [
         open_source(source) for source in (sources if isinstance(sources, list) else [sources])
@@ -50,18 +49,20 @@ def make_font(
     own = None if written is None else open_source(written)
     base = None if complete is None else open_source(complete)
     require_replaceable(path, [*opened, own, base])
-    if text is None:
-        known = [source.chars() for source in (*opened, own) if source]
-        text = "".join(filter(is_hanzi, "".join([*known, model.settings.trained_chars[style]])))
-    wanted = "".join(dict.fromkeys(visible(text)))
-
     font: NewFont | CompletedFont
     if base is None:
         font = NewFont(family_name(path, name), size)
     else:
         font = _completing(model, style, base, name, force)
-        wanted = _without(wanted, "".join(part.chars for part in base.parts(wanted, size)))
+    model.require(style)
     require_suffix(path, (font.suffix, ".woff", ".woff2"))
+
+    if text is None:
+        known = [source.chars() for source in (*opened, own) if source]
+        text = "".join(filter(is_hanzi, "".join([*known, model.settings.trained_chars[style]])))
+    wanted = "".join(dict.fromkeys(visible(text)))
+    if base:
+        wanted = _without(wanted, "".join(part.chars for part in base.parts(wanted, size)))
     sfnt.require_room(len(wanted) + 1)
 
     report, proofs, used = FontReport(), Proofs(), [own]

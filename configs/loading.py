@@ -19,11 +19,12 @@ from chirogan.configs.checks import check
 from chirogan.configs.schema import Config
 from chirogan.errors import ConfigError
 from chirogan.glyphs.fonts import SAMPLE_FONTS
+from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES
 from chirogan.glyphs.sources import DEFAULT_SOURCE
 
-PRESETS, OVERLAYS = (
+PRESETS, OVERLAYS, SWEEPS = (
     {path.stem: path for path in sorted((Path(__file__).parent / folder).glob("*.yaml"))}
-    for folder in ("presets", "overlays")
+    for folder in ("presets", "overlays", "sweeps")
 )
 _STYLES = "data.styles."
 UNSET = "???"  # a style whose source the user has to give
@@ -115,6 +116,8 @@ def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 
 def read_settings(path: Path) -> dict[str, Any]:
     """A YAML file's dotted keys and their text. `extends: PRESET` puts that preset beneath."""
+    if path.is_dir() or path.suffix.lower() in (*FONT_SUFFIXES, *IMAGE_SUFFIXES):
+        raise ConfigError(f"{path}: is no config; to learn its style, give {_STYLES}mine={path}")
     if not path.is_file():
         known = ", ".join([*PRESETS, *OVERLAYS])
         raise ConfigError(f"{path}: not a preset or overlay ({known}), a file or key=value")

@@ -86,10 +86,11 @@ class GlyphData(LightningDataModule):
                 "unlabelled": sum(not is_label(char) for char in style.chars),
                 "doubted": int(style.doubted.sum()),
             }
+            if not kept:
+                hint = "see data.charset" if self._text else "`chirogan glyphs` says why"
+                raise SourceError(f"{source.name}: has no glyph to train on; {hint}")
             if report:
                 self._report(name, source)
-            if not kept:
-                raise SourceError(f"{source.name}: has no glyph to train on; see data.charset")
             self._extracted.append(style)
             trained = dict.fromkeys(style.chars[index] for index in kept)
             self.trained_chars[name] = "".join(filter(is_label, trained))

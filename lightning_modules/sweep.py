@@ -14,7 +14,7 @@ from typing import Any
 import optuna
 from optuna.trial import TrialState
 
-from chirogan.configs.loading import flatten, load_config, to_yaml
+from chirogan.configs.loading import SWEEPS, flatten, load_config, to_yaml
 from chirogan.configs.schema import Config
 from chirogan.configs.sweep_file import SweepFile
 from chirogan.errors import ConfigError, RunError
@@ -28,9 +28,13 @@ log = logging.getLogger(__name__)
 
 
 class Sweep:
-    def __init__(self, path: Path, arguments: list[str]) -> None:
+    def __init__(self, path: Path, arguments: list[str], trials: int | None = None) -> None:
         """`arguments` apply to every trial, except `run_dir`, which names the sweep's folder."""
-        self.file = SweepFile.read(path)
+        self.file = SweepFile.read(SWEEPS.get(str(path), path))
+        if trials is not None:
+            if trials < 1:
+                raise ConfigError("a sweep needs at least one trial")
+            self.file.trials = min(self.file.trials, trials)
         self._arguments = [*self.file.arguments, f"run_dir=runs/sweep-{path.stem}", *arguments]
         base = load_config(*self._arguments)
         self.folder = Path(base.run_dir).expanduser()

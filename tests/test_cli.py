@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import chirogan
-from chirogan.cli import main
+from chirogan.cli import main, parse
 
 
 def ink_of(path):
@@ -93,3 +93,19 @@ def test_each_use_imports_only_what_it_needs(code, absent, finished):
     modules = subprocess.check_output([sys.executable, "-c", program, finished], text=True).split()
     assert "chirogan" in modules
     assert not absent & set(modules)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("train a --show b", "settings"),
+        ("sweep warp --trials 2 a b", "settings"),
+        ("evaluate a --split val b", "models"),
+        ("font a --style s b --out f.ttf", "sources"),
+        ("strokes fit a --out m.json b", "sources"),
+    ],
+)
+def test_an_option_may_stand_amid_a_list(line, name):
+    assert getattr(parse(line.split()), name) == ["a", "b"]
+    with pytest.raises(SystemExit):
+        parse([*line.split(), "--unknown"])

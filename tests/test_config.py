@@ -27,6 +27,7 @@ def test_paper_is_the_paper_and_nothing_else():
         "shift": 0,
         "rec": 100,
         "ink": 0,
+        "match": 0,
         "wobble": 0,
         "foreign": 0,
         "foreign_fit": 0.8,
@@ -126,3 +127,14 @@ def test_bad_files_are_named(tmp_path, text, message):
     (tmp_path / "bad.yaml").write_text(text)
     with pytest.raises(ConfigError, match=rf"bad\.yaml.*{message}"):
         load_config(str(tmp_path / "bad.yaml"))
+
+
+@pytest.mark.parametrize("source", ["Mine.OTF", "photo.jpg", "."])
+def test_a_source_in_a_configs_place_gets_its_key(source):
+    with pytest.raises(ConfigError, match=f"data.styles.mine={source}"):
+        load_config(source)
+
+
+def test_feature_matching_is_refused_without_a_critic():
+    with pytest.raises(ConfigError, match="needs a critic"):
+        load_config("rnet.match=1", "rnet.adv=0", "rnet.cls=0")

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 from common import chars_of
+from test_page import write_page
 
 import chirogan
-from chirogan.cli import build_parser, main
+from chirogan.cli import main, parse
 from chirogan.configs import load_config
 from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.folders import write_folder
@@ -29,7 +30,7 @@ def test_links_commands_and_examples(page, finished, tmp_path, monkeypatch):
     (tmp_path / "runs").mkdir()
     (tmp_path / "runs/mine").symlink_to(finished)
     for line in re.findall(r"^chirogan (.*)", text, re.MULTILINE):
-        arguments = build_parser().parse_args(shlex.split(line, comments=True))
+        arguments = parse(shlex.split(line, comments=True))
         if arguments.command == "train":
             load_config(*arguments.settings)
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
@@ -40,12 +41,17 @@ def test_links_commands_and_examples(page, finished, tmp_path, monkeypatch):
 def test_the_first_commands_run_in_their_smallest_form(name, quiet, tmp_path, monkeypatch):
     """All but `studio`, which has tests of its own."""
     monkeypatch.chdir(tmp_path)
-    text, few = gb2312()[:60], "data.max_glyphs=60"
+    text, few = gb2312()[:60], [*quiet, "data.max_glyphs=24"]
     write_folder(chirogan.open_source("song").glyphs(text), tmp_path / "scans")
+    write_page(tmp_path / "page1.jpg", "rows", lines=["永和九年", "岁在癸丑"])
+    half = chirogan.make_font(chirogan.load(), "Half.ttf", style="round", text=text[:24])
+    (tmp_path / "gb2312.txt").write_text(half.made + "永", "utf-8")
+    short = [*few, "rnet.steps=1", "tnet.steps=1", "joint.steps=1"]
     smallest = {
-        "font": ["--text=永和"],
-        "train": [*quiet, few, "rnet.steps=1", "tnet.steps=1"],
-        "evaluate": ["judges.glyphs=8", "judges.pairs=8", "data.max_glyphs=24"],
+        "font": ["--charset=gb2312.txt"],
+        "train": short,
+        "evaluate": ["judges.glyphs=8", "judges.pairs=8", few[-1]],
+        "sweep": ["--trials=1", *short],
     }
     lines = re.findall(r"^chirogan (?!studio)(.*)", (ROOT / name).read_text("utf-8"), re.MULTILINE)
     assert len(lines) >= 4

@@ -172,6 +172,7 @@ def test_completing_needs_a_style_that_was_trained_on_the_font(halves, smoke, tm
         ("--complete=brush.ttf --force --out=./brush.ttf", "is one of the inputs"),
         ("--complete=song.otf --force --text=永 --out=a.ttf", "has to end in .otf"),
         (f"--complete=brush.ttf --force --text={KEPT[0]} --out=a.ttf", "it lacks none"),
+        ("--complete=brush.ttf --style=mine --out=a.ttf", "chirogan train data.styles.mine="),
         ("--complete=variable.ttf --force --out=a.ttf", "is a variable font"),
         ("--charset=lost.txt --out=a.ttf", "lost.txt"),
     ],

@@ -12,7 +12,9 @@ from PIL import Image, ImageDraw, ImageOps
 
 from chirogan import ChiroganError, open_source
 from chirogan.cli import main
+from chirogan.glyphs import resemblance
 from chirogan.glyphs.folders import write_folder
+from chirogan.glyphs.images.desk import off_the_desk
 from chirogan.glyphs.images.labels import label_in_name
 
 TEXT = "永心口小三鹰州国"
@@ -75,6 +77,17 @@ def on_nothing(image, colour):
     return ink
 
 
+def on_desk(sheet, colour=(150, 105, 65), margins=(60, 45, 70, 50)):
+    """As a phone sees it: on a grainy ground, in uneven light and not quite from above."""
+    photo = ImageOps.expand(sheet.convert("RGB"), margins, colour)
+    (width, height), lean = photo.size, 0.5 * min(margins)
+    quad = (-lean, -lean / 3, 0, height, width, height, width + lean, 0)
+    photo = photo.transform(photo.size, Image.Transform.QUAD, quad, 2, fillcolor=colour)
+    grain = np.random.default_rng(0).normal(0, 3, (height, width, 1))
+    pixels = photo * np.linspace(1, 0.75, height)[:, None, None] + grain
+    return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+
+
 FORMS = {
     "palette": lambda image: tinted(image).quantize(16),
     "one bit": lambda image: image.convert("1", dither=Image.Dither.NONE),
@@ -117,6 +130,19 @@ def test_a_clean_scan_is_the_fonts_glyph_and_a_small_one_stays_small(expected, s
 def test_each_form_gives_the_clean_glyph(tmp_path, expected, form, style, least):
     ink = read(tmp_path / "in", map(FORMS[form], clean(style)), ".tif")
     assert iou(ink, expected[style]).min() > least
+
+
+@pytest.mark.parametrize("style", ["brush", "song"])
+def test_a_slip_of_paper_is_taken_off_its_desk(tmp_path, expected, style):
+    ink = read(tmp_path / "in", (on_desk(tinted(image)) for image in clean(style)))
+    assert resemblance.likeness(ink, expected[style]).min() > 0.95
+
+
+@pytest.mark.parametrize("style", ["kai", "song", "round", "brush"])
+def test_the_box_of_a_tight_crop_is_no_desk(style):
+    for image in map(FORMS["tight"], clean(style, "口日曰且回国囚因图圆四目田旦凹")):
+        picture = tinted(image)
+        assert off_the_desk(picture, one_character=True) is picture
 
 
 @pytest.mark.parametrize("suffix", [".JPG", ".heic", ".webp", ".tiff", ".gif", ".BMP", ".png"])

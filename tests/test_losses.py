@@ -105,6 +105,16 @@ def test_the_guide_pulls_a_line_toward_its_like_and_not_across():
     assert abs(pull(line(slice(64, 100), 64))) < down / 2
 
 
+def test_feature_matching_is_in_units_of_each_true_glyphs_spread():
+    truth = images([0, 2, 4], [0, 4, 8])  # with standard deviations of 2 and 4
+
+    def distance(scale):
+        drawn, real = (scale * (truth + 1), scale * (truth - 2)), (scale * truth,) * 2
+        return losses.feature_distance(Verdict(None, None, drawn), Verdict(None, None, real))
+
+    assert [distance(1), distance(50)] == pytest.approx([(3 / 2 + 3 / 4) / 2] * 2, rel=1e-5)
+
+
 def test_the_pool_swaps_only_with_fakes_that_it_holds():
     pool = HistoryPool(depth=2, columns=2, size=1)
 

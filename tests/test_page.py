@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
+from test_images import on_desk
 
 from chirogan import open_source
 from chirogan.cli import main
@@ -90,6 +91,34 @@ def test_a_miscount_shows_where_and_labels_nothing(tmp_path, text, where):
 def test_the_wrong_order_is_doubted(tmp_path):
     cut(write_page(tmp_path / "page.jpg", "columns"), "columns", TEXT[::-1], tmp_path / "out")
     assert (tmp_path / "out/report.txt").read_text("utf-8").count("doubted: ") > 22
+
+
+@pytest.mark.parametrize("desk", [(120, 88, 60), (215, 170, 115), (20, 20, 25)])
+@pytest.mark.parametrize("margins", [(90, 70, 120, 60), (0, 80, 0, 0), (300, 200, 300, 200)])
+def test_a_page_is_cut_from_a_hand_held_photograph_on_a_desk(tmp_path, desk, margins):
+    sheet = Image.open(write_page(tmp_path / "page.jpg", "rows", "kai"))
+    on_desk(sheet, desk, margins).save(tmp_path / "photo.jpg")
+    glyphs = cut(str(tmp_path / "photo.jpg"), "rows", TEXT, tmp_path / "out")
+    assert resemblance.likeness(glyphs.ink, open_source("kai").glyphs(TEXT).ink).min() > 0.9
+
+
+@pytest.mark.parametrize("style", ["kai", "brush"])
+def test_a_page_among_single_characters_is_not_learned_as_one(tmp_path, style):
+    write_page(tmp_path / "page.jpg", "rows", style)
+    glyphs = open_source(tmp_path).glyphs()
+    assert not len(glyphs) and "--page" in glyphs.report()
+    with pytest.raises(SystemExit, match="one picture at a time"):
+        cut(str(tmp_path), "rows", TEXT, tmp_path / "out")
+
+
+def test_a_wide_character_with_a_gap_stays_whole(tmp_path):
+    page = Image.new("L", (1200, 400), 255)
+    for number, ink in enumerate(open_source("kai").glyphs("国山川化田日目", 120).ink):
+        width = 150 if number == 3 else 110
+        mask = Image.fromarray(ink).resize((width, 120))
+        page.paste(0, (160 + 140 * number - width // 2, 140), mask)
+    page.save(tmp_path / "page.png")
+    assert len(cut(str(tmp_path / "page.png"), "rows", "国山川化田日目", tmp_path / "out")) == 7
 
 
 def test_a_blank_page_is_refused(tmp_path):

@@ -43,6 +43,7 @@ def spied(quiet, tmp_path_factory):
             f"trainer.devices={ranks}",
             f"run_dir={folder / str(ranks)}",
             "log.review_glyphs=3",
+            "rnet.match=100",
         )
         assert launch(SPY, folder, "smoke", *quiet, *arguments).wait(200) == 0
     return [torch.load(folder / f"{name}.pt") for name in ("0-of-1", "0-of-2", "1-of-2")]

@@ -137,3 +137,11 @@ def test_the_compact_networks_learn(smoke, loaded, name, term, pairs):
     before = loss()
     build_trainer(config.trainer, [], []).fit(stage, datamodule=data)
     assert loss() < 0.9 * before
+
+
+def test_feature_matching_pulls_on_rnet(make_stage):
+    stage, data = make_stage("rnet", "rnet.match=800")
+    batch = data.store.draw(2, seed=0)
+    weight, distance = stage.generator_terms(batch, stage.generate(batch))["G_R"]["match"]
+    gradients = torch.autograd.grad(distance, list(stage.nets["G_R"].parameters()))
+    assert weight == 800 and all(each.any() for each in gradients[-2:])

@@ -18,8 +18,8 @@ _TRAIN = """\
 presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU),
   adapt (adds styles to a model; the default for a lone style, or with init=MODEL)
 baselines: copy, stargan, cyclegan, exp-tnet, zi2zi
-overlays, for any preset: stdfont4, rnet-alone, moment, no-joint, no-content, no-pretraining
-for full without a GPU: two-cores
+overlays, for any preset: unpaired, stdfont4, rnet-alone, moment, no-joint, no-content,
+  no-pretraining, two-cores (for a CPU with bf16)
 
 examples:
   chirogan train
@@ -51,7 +51,8 @@ def build_parser() -> argparse.ArgumentParser:
         "models",
         nargs="*",
         metavar="MODEL|key=value",
-        help="run folders, model files or `pretrained` (the default); keys under data and judges",
+        help="run folders, model files or `pretrained` (the default); keys under data and judges; "
+        "`four-fonts` for the published directions",
     )
     evaluate.add_argument(
         "--split", choices=["test", "val"], default="test", help="choose settings on val only"
@@ -60,8 +61,11 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.set_defaults(module="evaluating")
 
     sweep = commands.add_parser("sweep", help="run a W&B sweep file here, with no server")
-    sweep.add_argument("file", type=Path, metavar="FILE.yaml")
-    sweep.add_argument("settings", nargs="*", metavar="key=value", help="for every trial")
+    sweep.add_argument("file", type=Path, metavar="FILE.yaml", help="or `warp`, the package's")
+    sweep.add_argument(
+        "settings", nargs="*", default=[], metavar="key=value", help="for every trial"
+    )
+    sweep.add_argument("--trials", type=int, metavar="N", help="stop sooner than the file says")
     sweep.set_defaults(module="training")
 
     def drawing(name: str, about: str, out: str) -> argparse.ArgumentParser:
@@ -120,6 +124,17 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def parse(argv: list[str] | None) -> argparse.Namespace:
+    """Options may stand amid a list. argparse's own way to allow that refuses subcommands."""
+    parser = build_parser()
+    arguments, rest = parser.parse_known_args(argv)
+    name = next((each for each in ("settings", "models", "sources") if each in arguments), None)
+    if name and not any(word.startswith("-") for word in rest):
+        setattr(arguments, name, getattr(arguments, name) + rest)
+        return arguments
+    return parser.parse_args(argv)
+
+
 def keep_freed_memory() -> None:
     """glibc hands each large freed tensor back to the system, and faults the next one in again."""
     if platform.libc_ver()[0] == "glibc":
@@ -131,7 +146,7 @@ def keep_freed_memory() -> None:
 def main(argv: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may be unable to show hanzi
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = build_parser().parse_args(argv)
+    arguments = parse(argv)
     keep_freed_memory()
     log = logging.getLogger("chirogan")
     log.handlers, log.propagate = [logging.StreamHandler()], False

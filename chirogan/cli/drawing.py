@@ -41,7 +41,8 @@ def _page(arguments: Namespace, output: Output) -> None:
     for note in drawn.notes:
         if note.kind == transcript.MISCOUNT:
             raise SourceError(
-                f"{arguments.source}: {note.why}. Nothing is labelled; see {arguments.out / PAGE}"
+                f"{arguments.source}: {note.why}. Nothing is labelled; see {arguments.out / PAGE}, "
+                "and delete its folder before you try again"
             )
 
 

@@ -12,13 +12,13 @@ from chirogan.files import require_no_input, require_unused
 from chirogan.glyphs import sheets
 from chirogan.glyphs.charsets import read_charset
 from chirogan.glyphs.folders import REPORT, SHEET_GLYPHS, write_folder
-from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, GlyphSet, Order
+from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES, GlyphSet, Order
 
 if TYPE_CHECKING:
     from chirogan.outlines.fitting import Outline
 
 PICTURES = (".png", ".svg")
-_FILES = (*IMAGE_SUFFIXES, ".pdf", ".ttf", ".otf", ".woff", ".woff2")
+_FILES = (*IMAGE_SUFFIXES, *FONT_SUFFIXES, ".pdf")
 
 
 def asked_text(arguments: Namespace) -> str | None:

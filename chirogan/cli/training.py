@@ -32,9 +32,10 @@ def train(arguments: Namespace) -> None:
             lines.append(f"{name:<22} {'   '.join(cells)}")
     print(*["On validation characters:"] * bool(lines), *lines, sep="\n")
     folder, style = Path(config.run_dir), list(config.data.styles)[-1]
-    command = ["translate", "--model", str(folder), "--style", style]
+    model = shlex.join(["--model", str(folder), "--style", style])
     print(f"See {folder / 'samples.png'}, then try")
-    print(f"  chirogan {shlex.join(command)} --text 永和九年 --out yonghe.png")
+    print(f"  chirogan translate {model} --text 永和九年 --out yonghe.png")
+    print(f"  chirogan font {model} --out {shlex.quote(f'{style}.ttf')}")
 
 
 def sweep(arguments: Namespace) -> None:
@@ -43,5 +44,5 @@ def sweep(arguments: Namespace) -> None:
     from chirogan.lightning_modules.sweep import Sweep
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as on Ctrl-C
-    search = Sweep(arguments.file, arguments.settings)
+    search = Sweep(arguments.file, arguments.settings, arguments.trials)
     print(f"\n{search.run()}\nThe best settings are in {search.folder / 'best.yaml'}")

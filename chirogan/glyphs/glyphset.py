@@ -17,6 +17,7 @@ Ink = NDArray[np.uint8]
 INK_THRESHOLD = 128
 SIZE = 128  # the side of a glyph in pixels, unless a model says otherwise
 PART = 256  # glyphs that are held at once, where they come in parts
+FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".woff", ".woff2")
 IMAGE_SUFFIXES = (
     ".png",
     ".jpg",

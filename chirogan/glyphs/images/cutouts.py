@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+from chirogan.glyphs.images.desk import Mask, off_the_desk
 from chirogan.glyphs.images.ink import Coverage, find_ink, rim, without_padding
 
 SIDE = 256  # at which an image is cleaned
@@ -22,8 +23,9 @@ RULE = 0.65  # of that width, for a line from side to side of the image
 MAJOR = 0.12  # of all the ink: a blot this large belongs to the character wherever it lies
 NEAR = 0.3  # of the character's extent: how far off a lesser blot may lie
 
+# A page has more blots than any character, and finer strokes than a speckled rubbing.
+CROWD, SLENDER = 30, 50
 _AROUND = np.ones((3, 3), bool)
-Mask = NDArray[np.bool_]
 Box = tuple[int, int, int, int]
 
 
@@ -35,6 +37,8 @@ class Cutout(NamedTuple):
     pixel: float
     """The side of one of its pixels, in those of the picture that it came from."""
     clipped: bool = False
+    is_page: bool = False
+    """Whether its picture seems to show many characters."""
 
     @property
     def extent(self) -> float:
@@ -44,8 +48,10 @@ class Cutout(NamedTuple):
 
 def cut_out(picture: Image.Image) -> Cutout | None:
     """The character in a picture, or None if that is blank."""
-    picture = without_padding(picture)
+    picture = off_the_desk(without_padding(picture), one_character=True)
     found = _cut(picture)
+    if found and found.is_page:
+        return found
     if found and found.pixel > 1 and found.extent < 0.4 * max(picture.size):
         # It is small in its frame, so a closer look finds more detail.
         left, top, right, bottom = (edge * found.pixel for edge in found.box)
@@ -66,13 +72,16 @@ def _cut(picture: Image.Image) -> Cutout | None:
         return None
     stroke = stroke_width(solid)
     dusty = _is_dusty(ndimage.label(ink > FAINT, _AROUND)[0], stroke)
-    kept = _character(without_specks(solid, stroke, dusty=dusty), stroke, dusty=dusty)
+    solid = without_specks(solid, stroke, dusty=dusty)
+    kept = _character(solid, stroke, dusty=dusty)
     if kept.sum() < 0.0003 * SIDE**2:
         return None
     holes, _ = ndimage.label(~kept)
     pinholes = (np.bincount(holes.ravel()) < PINHOLE * stroke**2)[holes] & ~kept
     found = cutout_of(np.maximum(ink, pinholes), kept | pinholes, pixel)
-    return found._replace(clipped=_is_cut(kept, stroke) and not _is_tight(kept))
+    clipped = _is_cut(kept, stroke) and not _is_tight(kept)
+    is_page = stroke < SIDE / SLENDER and ndimage.label(solid, _AROUND)[1] > CROWD
+    return found._replace(clipped=clipped, is_page=is_page)
 
 
 def cutout_of(ink: Coverage, kept: Mask, pixel: float) -> Cutout:

@@ -13,11 +13,11 @@ from chirogan.glyphs.glyphset import Ink, Order
 from chirogan.glyphs.images.cutouts import (
     Box,
     Cutout,
-    Mask,
     cutout_of,
     stroke_width,
     without_specks,
 )
+from chirogan.glyphs.images.desk import Mask, off_the_desk
 from chirogan.glyphs.images.ink import Coverage, find_ink, without_padding
 from chirogan.glyphs.images.reading import read_picture
 from chirogan.glyphs.images.scale import Scale
@@ -40,8 +40,10 @@ class Page(NamedTuple):
 
 
 def cut_page(path: Path, order: Order, size: int) -> Page:
+    if path.is_dir():
+        raise SourceError(f"{path}: is a folder; --page takes one picture at a time")
     try:
-        picture = without_padding(read_picture(path, SIDE)[0])
+        picture = off_the_desk(without_padding(read_picture(path, SIDE)[0]))
     except SourceError as error:
         raise SourceError(f"{path}: {error}") from error
     ink = _straightened(find_ink(picture, widest=max(picture.size) / 16))
@@ -123,6 +125,10 @@ def _cells(solid: Mask) -> list[list[tuple[Span, Span]]]:
     rows = _spans(shadow, height)
     shadows = [solid[top:bottom].sum(0) for top, bottom in rows]
     width = float(np.clip(_usual(shadows, 0.7), 0.5 * height, 1.3 * height))
+    # A character with gaps of its own may be as wide as the spacing allows.
+    steps = np.concatenate([np.diff([a + b for a, b in _spans(s, width)]) / 2 for s in shadows])
+    if len(steps):
+        width = float(np.clip(0.8 * np.median(steps), width, 1.25 * width))
     return [
         [(row, span) for span in _spans(shadow, width)]
         for row, shadow in zip(rows, shadows, strict=True)

@@ -29,7 +29,7 @@ from chirogan.glyphs.images.labels import LABELS, label_in_name, read_labels
 from chirogan.glyphs.images.reading import read_picture
 from chirogan.glyphs.images.scale import Scale
 
-VERSION = 2  # raise it when the same files would give other glyphs
+VERSION = 3  # raise it when the same files would give other glyphs
 PROBES = 128  # images that fix a set's scale
 DETAIL = 1536  # pixels of an image's side that are kept, at most
 _STRAYS = ("thumbs.db", "desktop.ini", "__macosx", LABELS, REPORT)
@@ -158,6 +158,9 @@ class Images(Source):
             return picture.convert("L").point(lambda value: 255 - value)
         if not (cutout := cut_out(picture)):
             return Note("blank", self._relative(file), "shows no ink")
+        if cutout.is_page:
+            why = "shows many characters; cut it up with `chirogan glyphs --page`"
+            return Note("skipped", self._relative(file), why)
         return Scan(cutout._replace(pixel=cutout.pixel * shrunk), max(picture.size) * shrunk)
 
     def _relative(self, file: Path) -> str:
