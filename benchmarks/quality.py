@@ -1,10 +1,11 @@
 """Score models beside the moment baseline, over the 12 directions among four sample fonts.
 
-    python benchmarks/quality.py runs/quick [--split test] [--sheet sheet.png] [--judged FONT]
+    python benchmarks/quality.py runs/quick [--split test] [--sheet sheet.png] [--judged]
 
 The baseline draws with each model's own RNet. It is scored with and without the model's ink
-offsets, and the better score counts. `--judged` adds the other metrics, also for the tenth of the
-characters with the most ink, and from FONT, which no model should have seen.
+offsets, and the better score counts. `--judged` gives the other metrics, and takes models without
+an RNet too. `--unseen FONT` adds to them the tenth of the characters with the most ink, and that
+font as a source, which no model should have seen.
 """
 
 import argparse
@@ -52,26 +53,40 @@ def moment_baselines(model: Model, samples: dict[str, GlyphSet]) -> list[Model]:
     return [baseline, with_offsets]
 
 
-def judged(model: Model, baseline: Model, arguments: argparse.Namespace) -> None:
+def judged(model: Model, baselines: list[Model], arguments: argparse.Namespace) -> None:
     full = open_exam(load_config(), arguments.split, model.device)
-    kai = full.sets["kai"]
-    full.sets = {**full.sets, "unseen": chirogan.open_source(arguments.judged).glyphs(kai.chars)}
-    some = kai.chars[:: arguments.every]
-    dense = "".join(kai.chars[n] for n in (kai.ink >= 128).sum((1, 2)).argsort()[-len(kai) // 10 :])
-    among, unseen = list(permutations(STYLES, 2)), [("unseen", style) for style in STYLES]
-
-    exam, inkiest = exam_on(full, some), exam_on(full, dense)
-    rows = {
-        "Real glyphs": (exam, exam.truth, among),
-        "The model": (exam, exam.by(model), among),
-        "Moment baseline": (exam, exam.by(baseline), among),
-        "The inkiest tenth, real": (inkiest, inkiest.truth, among),
-        "The inkiest tenth, the model": (inkiest, inkiest.by(model), among),
-        "From the unseen font": (exam, exam.by(model), unseen),
-    }
+    kai, among = full.sets["kai"], list(permutations(STYLES, 2))
+    if arguments.unseen:
+        full.sets = {**full.sets, "new": chirogan.open_source(arguments.unseen).glyphs(kai.chars)}
+    exam = exam_on(full, kai.chars[:: arguments.every])
+    rows = {"Real glyphs": (exam, exam.truth, among), "The model": (exam, exam.by(model), among)}
+    if baselines:
+        rows["Moment baseline"] = exam, exam.by(baselines[0]), among
+    if arguments.unseen:
+        dense = (kai.ink >= 128).sum((1, 2)).argsort()[-len(kai) // 10 :]
+        inkiest = exam_on(full, "".join(kai.chars[n] for n in dense))
+        rows["The inkiest tenth, real"] = inkiest, inkiest.truth, among
+        rows["The inkiest tenth, the model"] = inkiest, inkiest.by(model), among
+        rows["From the unseen font"] = exam, exam.by(model), [("new", style) for style in STYLES]
     print("| |", " | ".join(METRICS), "|")
     for name, (each, writer, directions) in rows.items():
         print_row(name, each.score(writer, directions), METRICS)
+
+
+def overlaps(model: Model, baselines: list[Model], arguments: argparse.Namespace) -> None:
+    exam = Exam({style: glyphs(style, arguments.split, arguments.every) for style in STYLES})
+    named = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
+    for name, baseline in zip(("baseline", "baseline with offsets"), baselines, strict=True):
+        named[name] = exam.score(exam.by(baseline)).over(exam.translations)
+    iou, ink = ({n: each[m]["value"] for n, each in named.items()} for m in ("iou", "ink"))
+    for name in ("translate", "baseline", "baseline with offsets"):
+        print(f"{name}: IoU {iou[name]:.3f} with {ink[name]:.1%} of the true ink")
+    better = max(iou["baseline"], iou["baseline with offsets"])
+    print(f"model / better baseline: {iou['translate'] / better:.3f}x")
+    print("| Target | Redrawn IoU | Translated IoU | Translated ink |\n|---|---|---|---|")
+    for style in STYLES:
+        redrawn, made = f"redraw/{style}", f"translate/{style}"
+        print(f"| {style} | {iou[redrawn]:.3f} | {iou[made]:.3f} | {ink[made]:.1%} |")
 
 
 def write_sheet(model: Model, path: Path, split: str) -> None:
@@ -91,27 +106,15 @@ def main() -> None:
     parser.add_argument("--split", choices=["val", "test"], default="val")
     parser.add_argument("--every", type=int, default=1, help="use every nth character")
     parser.add_argument("--sheet", type=Path, help="a picture of the last model's results")
-    parser.add_argument("--judged", metavar="FONT")
+    parser.add_argument("--judged", action="store_true")
+    parser.add_argument("--unseen", metavar="FONT")
     arguments = parser.parse_args()
-    exam = Exam({style: glyphs(style, arguments.split, arguments.every) for style in STYLES})
+    samples = {style: glyphs(style, "train", 10) for style in STYLES}
     for path in arguments.models:
         model = chirogan.load(path, device="auto")
-        named = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
-        baselines = moment_baselines(model, {style: glyphs(style, "train", 10) for style in STYLES})
-        for name, baseline in zip(("baseline", "baseline with offsets"), baselines, strict=True):
-            named[name] = exam.score(exam.by(baseline)).over(exam.translations)
-        iou, ink = ({n: each[m]["value"] for n, each in named.items()} for m in ("iou", "ink"))
-        print(f"\n{path}, on {len(exam.chars)} {arguments.split} characters")
-        for name in ("translate", "baseline", "baseline with offsets"):
-            print(f"{name}: IoU {iou[name]:.3f} with {ink[name]:.1%} of the true ink")
-        better = max(iou["baseline"], iou["baseline with offsets"])
-        print(f"model / better baseline: {iou['translate'] / better:.3f}x")
-        print("| Target | Redrawn IoU | Translated IoU | Translated ink |\n|---|---|---|---|")
-        for style in STYLES:
-            redrawn, made = f"redraw/{style}", f"translate/{style}"
-            print(f"| {style} | {iou[redrawn]:.3f} | {iou[made]:.3f} | {ink[made]:.1%} |")
-        if arguments.judged:
-            judged(model, baselines[0], arguments)
+        baselines = moment_baselines(model, samples) if model.uses_skeletons else []
+        print(f"\n{path}, on {len(chars_of(arguments.split)[:: arguments.every])} characters")
+        (judged if arguments.judged else overlaps)(model, baselines, arguments)
     if arguments.sheet:
         write_sheet(model, arguments.sheet, arguments.split)
 

@@ -1,4 +1,5 @@
 # `full` in under two hours on a CPU that has bf16, in place of minutes on a GPU.
+# With shorter `minutes` it suits `quick` too.
 stages: [rnet, tnet]
 networks: {critic: {patch: 2, widths: [24, 48]}}
 rnet: {minutes: 80, batch_size: 16, muon: true, lr: 1.5e-3, adv: 3, match: 800, foreign: 1}
