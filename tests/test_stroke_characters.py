@@ -7,10 +7,11 @@ import sys
 import numpy as np
 import ots
 import pytest
-from common import iou, touching
+from common import touching
 from fontTools.ttLib import TTFont
 from PIL import Image
 from scipy import ndimage
+from stroke_checks import iou
 
 import chirogan
 from chirogan import strokes
@@ -60,7 +61,7 @@ def test_joins_stay_joined_and_gaps_stay_open(composer, style):
     after = np.concatenate([touching(curves.flattened(shapes)) for shapes in styled.values()])
     assert before.sum() > 50 and (before != after).sum() <= 2
     assert not curves.crossings(np.concatenate(list(styled.values()))).any()
-    assert iou(composer.glyphs(TEXT, style).ink, composer.glyphs(TEXT, Style()).ink).mean() < 0.8
+    assert iou(composer.glyphs(TEXT, style).ink, composer.glyphs(TEXT, Style()).ink) < 0.8
 
 
 def test_a_character_does_not_depend_on_the_text(composer):
@@ -92,7 +93,7 @@ def test_a_style_becomes_a_font_that_draws_the_same(run, composer, capsys):
     drawn = chirogan.open_source("a.ttf").glyphs(TEXT).ink
     made = composer.glyphs(TEXT, Style(weight=1, slant=2, b=(0, 1))).ink
     shifts = [(0, y, x) for y in range(-4, 5) for x in range(-4, 5)]  # a font is centred anew
-    assert max(iou(np.roll(drawn, shift, (0, 1, 2)), made).mean() for shift in shifts) > 0.85
+    assert max(iou(np.roll(drawn, shift, (0, 1, 2)), made) for shift in shifts) > 0.85
 
 
 def test_from_every_kind_of_source_to_a_picture(run, tmp_path):

@@ -5,10 +5,10 @@ import json
 import morphops
 import numpy as np
 import pytest
-from common import iou
 from ktch.datasets import load_landmark_mosquito_wings
 from scipy import ndimage
 from scipy.spatial.distance import pdist
+from stroke_checks import iou
 
 from chirogan import strokes
 from chirogan.errors import ModelError, SourceError
