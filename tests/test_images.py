@@ -1,5 +1,6 @@
 """Images as people keep them give the glyphs of their clean forms."""
 
+import io
 import struct
 import zlib
 from functools import cache
@@ -8,13 +9,15 @@ from pathlib import PurePath
 import numpy as np
 import pytest
 from common import iou
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from chirogan import ChiroganError, open_source
 from chirogan.cli import main
 from chirogan.glyphs import resemblance
 from chirogan.glyphs.folders import write_folder
+from chirogan.glyphs.images.cutouts import cut_out
 from chirogan.glyphs.images.desk import off_the_desk
+from chirogan.glyphs.images.ink import without_padding
 from chirogan.glyphs.images.labels import label_in_name
 
 TEXT = "永心口小三鹰州国"
@@ -88,6 +91,14 @@ def on_desk(sheet, colour=(150, 105, 65), margins=(60, 45, 70, 50)):
     return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
 
 
+def rubbed(image, padding=0, stone=(16, 14, 22), roughness=6):
+    """Gold on grainy stone, by default barely lighter than its padding, saved as a JPEG."""
+    grain = np.random.default_rng(0).normal(0, roughness, (image.height, image.width, 1))
+    pixels = (tinted(image, (225, 180, 105), stone) + grain).clip(0, 255).astype(np.uint8)
+    ImageOps.expand(Image.fromarray(pixels), padding, (6, 6, 6)).save(file := io.BytesIO(), "JPEG")
+    return Image.open(file)
+
+
 FORMS = {
     "palette": lambda image: tinted(image).quantize(16),
     "one bit": lambda image: image.convert("1", dither=Image.Dither.NONE),
@@ -98,6 +109,8 @@ FORMS = {
     "inverted": ImageOps.invert,
     "rubbing": lambda image: tinted(image, (235, 190, 110), (25, 20, 50)),
     "rubbing on white": lambda image: ImageOps.expand(ImageOps.invert(image), 40, 255),
+    "grainy rubbing": rubbed,
+    "grainy rubbing on black": lambda image: rubbed(image, (10, 50)),
     "sheet on black": lambda image: ImageOps.expand(image, (0, 50), 0),
     "faint": lambda image: tinted(image, (160, 160, 160), (240, 240, 240)),
     "red ink": lambda image: tinted(image, (220, 40, 30), "white"),
@@ -143,6 +156,42 @@ def test_the_box_of_a_tight_crop_is_no_desk(style):
     for image in map(FORMS["tight"], clean(style, "口日曰且回国囚因图圆四目田旦凹")):
         picture = tinted(image)
         assert off_the_desk(picture, one_character=True) is picture
+
+
+@pytest.mark.parametrize("style", ["kai", "song", "round", "brush"])
+def test_a_rubbed_character_is_no_sheet_on_a_desk(style):
+    for image in clean(style, "圃圈园围盲琅国圆墨疆鼎量"):
+        for each in (image, image.filter(ImageFilter.MinFilter(7))):
+            picture = rubbed(each, stone=(40, 34, 42), roughness=16)
+            assert off_the_desk(picture, one_character=True) is picture
+
+
+@pytest.mark.parametrize("style", ["kai", "song", "round"])
+def test_a_heavy_box_is_no_padded_sheet(style):
+    for image in clean(style, "口回国囚因图圆四田"):
+        picture = image.filter(ImageFilter.MinFilter(13)).convert("RGB")
+        assert without_padding(picture) is picture
+
+
+def test_a_clipped_rubbing_is_reported_though_it_is_padded(tmp_path):
+    for char, image in zip("永州国", clean(text="永州国"), strict=True):
+        rubbed(image.crop((0, 0, 296, 210)), (10, 50)).save(tmp_path / f"{char}.png")
+    assert [note.kind for note in open_source(tmp_path).glyphs().notes] == ["clipped"] * 3
+
+
+def test_a_far_rule_goes_from_a_clipped_character():
+    picture = ImageOps.expand(clean()[0].crop((0, 0, 296, 220)), (150, 0, 0, 0), 255).convert("RGB")
+    box = cut_out(picture).box
+    ImageDraw.Draw(picture).line((12, 0, 12, 220), "black", 9)
+    assert cut_out(picture).box == box
+
+
+def test_a_dot_stays_though_the_frame_cuts_it():
+    picture = Image.new("RGB", (256, 256), "white")
+    draw = ImageDraw.Draw(picture)
+    for stroke in ((30, 40, 225, 60), (118, 40, 138, 220), (30, 200, 225, 220), (115, 0, 141, 28)):
+        draw.rectangle(stroke, "black")
+    assert cut_out(picture).box[1] == 0
 
 
 @pytest.mark.parametrize("suffix", [".JPG", ".heic", ".webp", ".tiff", ".gif", ".BMP", ".png"])

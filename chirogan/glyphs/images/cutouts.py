@@ -21,6 +21,7 @@ PINHOLE = 0.08
 HAIR = 0.3  # of that width: a blot nowhere thicker is a scratch or a ruled line
 RULE = 0.65  # of that width, for a line from side to side of the image
 MAJOR = 0.12  # of all the ink: a blot this large belongs to the character wherever it lies
+CLOSE = 1.0  # stroke widths: a blot this near the character is its own, though the frame cuts it
 NEAR = 0.3  # of the character's extent: how far off a lesser blot may lie
 
 # A page has more blots than any character, and finer strokes than a speckled rubbing.
@@ -115,7 +116,7 @@ def _is_dusty(blots: NDArray[np.int32], stroke: float) -> bool:
 def _without_rules(solid: Mask) -> Mask:
     """A cell's borders run from side to side, clear of the middle and thinner than the ink there.
 
-    So does the last stroke of 旦 in a tight crop, but the rest of it then touches the frame.
+    So does the last stroke of 旦 in a tight crop, but the rest then touches the frame, close by.
     """
     blots, _ = ndimage.label(solid, _AROUND)
     middle = blots[tuple(slice(side // 4, -side // 4) for side in solid.shape)]
@@ -124,7 +125,8 @@ def _without_rules(solid: Mask) -> Mask:
         if spans and middle.any() and number not in middle:
             inner = solid & np.isin(blots, np.unique(middle))
             framed = inner[2:-2, 2:-2].sum() == inner.sum()
-            if framed and stroke_width(blots == number) < RULE * stroke_width(inner):
+            apart = not ndimage.maximum_filter(inner, SIDE // 2)[blots == number].any()
+            if (framed or apart) and stroke_width(blots == number) < RULE * stroke_width(inner):
                 solid = solid & (blots != number)
     return solid
 
@@ -145,14 +147,15 @@ def _character(solid: Mask, stroke: float, *, dusty: bool) -> Mask:
         low, high = boxes[kept, :, 0].min(0), boxes[kept, :, 1].max(0)
         gap = np.maximum(low - boxes[..., 1], boxes[..., 0] - high).max(1)
         near = gap < np.where(slight, 0.7 * stroke, NEAR * (high - low).max())
-        joining = ~kept & ((gap < 0) | (eligible & near))
+        joining = ~kept & ((gap < np.where(slight, 0, CLOSE * stroke)) | (eligible & near))
         if not joining.any():
             return np.append(False, kept)[blots]
         kept |= joining
 
 
 def _is_cut(solid: Mask, stroke: float) -> bool:
-    return any(edge.sum() >= 0.7 * stroke for edge in (solid[0], solid[-1], *solid.T[[0, -1]]))
+    """Two lines are tried at each edge, since the outer one may be what is left of a padding."""
+    return any(each[[0, 1, -2, -1]].sum(1).max() >= 0.7 * stroke for each in (solid, solid.T))
 
 
 def _is_tight(solid: Mask) -> bool:

@@ -12,6 +12,8 @@ SIDE = 128  # at which the desk is sought
 SHADE = 2.0  # times darker or lighter than the paper, which no shadow is
 HUE = 0.25  # by which the three bands' shades may differ under one light
 CONTACT = 0.4  # of the shorter side, along which a desk meets the frame
+SLIP = 0.02  # of the picture: a smaller sheet is a patch between strokes
+APART = 30  # grey levels by which paper, ink and desk differ, at least
 
 Mask = NDArray[np.bool_]
 
@@ -37,7 +39,7 @@ def off_the_desk(picture: Image.Image, *, one_character: bool = False) -> Image.
         return picture
     sheet = ndimage.binary_fill_holes(parts == 1 + np.bincount(parts.ravel())[1:].argmax())
     if (corners := _corners(sheet)) is not None:
-        if one_character and not _holds_writing(pixels, desk, sheet):
+        if one_character and (sheet.mean() < SLIP or not _holds_writing(pixels, desk, sheet)):
             return picture
         return _squared(picture, corners * picture.width / sheet.shape[1])
     if one_character:
@@ -59,16 +61,23 @@ def _corners(sheet: Mask) -> Points | None:
     y, x = np.nonzero(sheet)
     ends = [(-x - y).argmax(), (x - y).argmax(), (x + y).argmax(), (y - x).argmax()]
     corners = (x + 1j * y)[ends] + (0.5 + 0.5j)
-    share = area(np.append(corners, corners[0])) / len(x)
-    return corners if 0.88 < share < 1.02 and not rim(sheet).any() else None
+    sides = np.roll(corners, -1) - corners
+    within = ((x + 1j * y + (0.5 + 0.5j) - corners[:, None]) * sides.conj()[:, None]).imag >= 0
+    shared = np.count_nonzero(within.all(0))
+    either = max(len(x), len(x) + area(np.append(corners, corners[0])) - shared)
+    return corners if shared > 0.88 * either and not rim(sheet).any() else None
 
 
 def _holds_writing(pixels: NDArray[np.float32], desk: Mask, sheet: Mask) -> bool:
     """The box of a tightly cropped 国 has the colour of what it holds, and is not much larger."""
     grey, ground = pixels[sheet].mean(1), np.median(pixels[desk], axis=0)
-    paper, ink = np.median(grey), pixels[sheet][grey.argmin()]
-    apart = min(paper - ink.mean(), paper - ground.mean(), np.abs(ground - ink).max()) > 30
-    return bool(apart and 4 * np.count_nonzero(grey < (paper + ink.mean()) / 2) < desk.sum())
+    paper = np.median(grey)
+    writing = np.count_nonzero(grey < (paper + grey.min()) / 2)
+    ink = pixels[sheet][grey.argsort()[writing // 4]]  # the very darkest is only the grain
+    # Hue counts for less, since JPEG lets a stroke's colour run into the gaps beside it.
+    gap = max(1.5 * abs(np.mean(ground - ink)), np.abs(ground - ink).max() / 2)
+    apart = min(paper - ink.mean(), paper - ground.mean(), gap) > APART
+    return bool(apart and 4 * writing < desk.sum())
 
 
 def _squared(picture: Image.Image, corners: Points) -> Image.Image:

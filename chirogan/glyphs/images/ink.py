@@ -19,7 +19,8 @@ def without_padding(picture: Image.Image) -> Image.Image:
     """The sheet alone, if it lies on a plain ground. A plain margin around the ink stays."""
     small = picture.reduce(max(1, max(picture.size) // 256))
     pixels = np.asarray(small, np.int16)
-    foreign = np.abs(pixels - pixels[0, 0]).max(2) > 6
+    contrast = np.abs(pixels - pixels[0, 0]).max(2)
+    foreign = contrast > 6
     rows, columns = (np.flatnonzero(foreign.mean(axis) > 0.2) for axis in (1, 0))
     if min(len(rows), len(columns)) < 16 or not 0.4 < len(rows) / len(columns) < 2.5:
         return picture
@@ -27,13 +28,24 @@ def without_padding(picture: Image.Image) -> Image.Image:
     inside = np.s_[box[1] : box[3], box[0] : box[2]]
     sheet = pixels[inside].mean(2)
     plain = np.mean(np.abs(sheet - np.median(rim(sheet))) < 90)
-    beyond = foreign.sum() - foreign[inside].sum()  # which a sheet's own soft edge accounts for
-    lies_on_ground = foreign[inside].size < 0.93 * foreign.size and beyond < 6 * sum(foreign.shape)
-    # Unlike a heavy 国, a sheet is a whole rectangle, and mostly of one shade. Unlike 一, not all.
-    if lies_on_ground and rim(foreign[inside]).mean() > 0.9 and 0.65 < plain < 0.995:
+    # Unlike a heavy 国, a sheet is mostly of one shade. Unlike 一, not all of it is.
+    if sheet.size < 0.93 * foreign.size and 0.65 < plain < 0.995 and _is_rectangle(contrast, box):
         left, top, right, bottom = (int(edge) * picture.width // small.width for edge in box)
         return picture.crop((left, top, right, bottom))
     return picture
+
+
+def _is_rectangle(contrast: NDArray[np.int16], box: tuple[int, int, int, int]) -> bool:
+    """Whether what differs from the ground fills `box`, and ends with a soft edge around it."""
+    left, top, right, bottom = box
+    marked = contrast > 255 * FAINTEST
+    if marked.sum() > marked[max(0, top - 4) : bottom + 4, max(0, left - 4) : right + 4].sum():
+        return False
+    edge = rim(contrast[top:bottom, left:right])
+    if np.median(edge) < 255 * FAINTEST:  # too like the ground to be ink, as a rubbing on black is
+        return bool(np.mean(edge > 6) > 0.5)
+    corners = marked[[top, top, bottom - 1, bottom - 1], [left, right - 1, left, right - 1]]
+    return bool(np.mean(edge > 6) > 0.9 and (corners.all() or np.mean(edge > 6) > 0.99))
 
 
 def find_ink(picture: Image.Image, widest: float) -> Coverage:

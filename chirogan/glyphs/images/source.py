@@ -29,7 +29,7 @@ from chirogan.glyphs.images.labels import LABELS, label_in_name, read_labels
 from chirogan.glyphs.images.reading import read_picture
 from chirogan.glyphs.images.scale import Scale
 
-VERSION = 3  # raise it when the same files would give other glyphs
+VERSION = 4  # raise it when the same files would give other glyphs
 PROBES = 128  # images that fix a set's scale
 DETAIL = 1536  # pixels of an image's side that are kept, at most
 _STRAYS = ("thumbs.db", "desktop.ini", "__macosx", LABELS, REPORT)
