@@ -151,9 +151,26 @@ def test_a_slip_of_paper_is_taken_off_its_desk(tmp_path, expected, style):
     assert resemblance.likeness(ink, expected[style]).min() > 0.95
 
 
+@pytest.mark.parametrize("style", ["brush", "song"])
+@pytest.mark.parametrize(
+    ("colour", "margins"),
+    [((150, 105, 65), (0, 45, 0, 0)), ((90, 90, 95), (70, 0, 0, 80)), ("black", (150, 0, 150, 0))],
+)
+def test_a_desk_that_shows_on_some_sides_goes(tmp_path, expected, style, colour, margins):
+    sheets = (ImageOps.expand(tinted(image), 30, (225, 205, 160)) for image in clean(style))
+    photos = [ImageOps.expand(each, margins, colour) for each in sheets]
+    leaning = (
+        each.rotate(3, 2).crop((15, 15, each.width - 15, each.height - 15)) for each in photos
+    )
+    ink = read(tmp_path / "in", leaning)
+    assert resemblance.likeness(ink, expected[style]).min() > 0.9
+
+
 @pytest.mark.parametrize("style", ["kai", "song", "round", "brush"])
 def test_the_box_of_a_tight_crop_is_no_desk(style):
-    for image in map(FORMS["tight"], clean(style, "口日曰且回国囚因图圆四目田旦凹")):
+    for image in map(
+        FORMS["tight"], clean(style, "口日曰且回国囚因图圆四目田旦凹区匠凶同冈司句二三门闪")
+    ):
         picture = tinted(image)
         assert off_the_desk(picture, one_character=True) is picture
 

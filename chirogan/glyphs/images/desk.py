@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
+from scipy import ndimage, spatial
 
 from chirogan.glyphs.images.ink import rim
 from chirogan.outlines.contours import Points, area
@@ -13,6 +13,7 @@ SHADE = 2.0  # times darker or lighter than the paper, which no shadow is
 HUE = 0.25  # by which the three bands' shades may differ under one light
 CONTACT = 0.4  # of the shorter side, along which a desk meets the frame
 SLIP = 0.02  # of the picture: a smaller sheet is a patch between strokes
+DEEP = 3  # stroke widths: what reaches this far in from the frame is no stroke
 APART = 30  # grey levels by which paper, ink and desk differ, at least
 
 Mask = NDArray[np.bool_]
@@ -21,7 +22,7 @@ Mask = NDArray[np.bool_]
 def off_the_desk(picture: Image.Image, *, one_character: bool = False) -> Image.Image:
     """The sheet alone if its four corners show, or else the desk painted over with paper.
 
-    Around one character, whose own strokes may be as large, only the first is safe.
+    Around one character, whose own strokes may line the frame, it takes more to be a desk.
     """
     small = np.asarray(picture.reduce(max(1, max(picture.size) // SIDE)))
     if min(small.shape[:2]) < 16:
@@ -39,10 +40,10 @@ def off_the_desk(picture: Image.Image, *, one_character: bool = False) -> Image.
         return picture
     sheet = ndimage.binary_fill_holes(parts == 1 + np.bincount(parts.ravel())[1:].argmax())
     if (corners := _corners(sheet)) is not None:
-        if one_character and (sheet.mean() < SLIP or not _holds_writing(pixels, desk, sheet)):
+        if one_character and not _is_slip(pixels, desk, sheet):
             return picture
         return _squared(picture, corners * picture.width / sheet.shape[1])
-    if one_character:
+    if one_character and not _is_part_of_sheet(pixels, desk, sheet):
         return picture
 
     nearest = ndimage.distance_transform_edt(~sheet | unlike, return_indices=True)[1]
@@ -68,16 +69,44 @@ def _corners(sheet: Mask) -> Points | None:
     return corners if shared > 0.88 * either and not rim(sheet).any() else None
 
 
-def _holds_writing(pixels: NDArray[np.float32], desk: Mask, sheet: Mask) -> bool:
+def _is_slip(pixels: NDArray[np.float32], desk: Mask, sheet: Mask) -> bool:
     """The box of a tightly cropped 国 has the colour of what it holds, and is not much larger."""
-    grey, ground = pixels[sheet].mean(1), np.median(pixels[desk], axis=0)
-    paper = np.median(grey)
-    writing = np.count_nonzero(grey < (paper + grey.min()) / 2)
-    ink = pixels[sheet][grey.argsort()[writing // 4]]  # the very darkest is only the grain
-    # Hue counts for less, since JPEG lets a stroke's colour run into the gaps beside it.
-    gap = max(1.5 * abs(np.mean(ground - ink)), np.abs(ground - ink).max() / 2)
-    apart = min(paper - ink.mean(), paper - ground.mean(), gap) > APART
-    return bool(apart and 4 * writing < desk.sum())
+    if sheet.mean() < SLIP or (writing := _writing(pixels, desk, sheet)) is None:
+        return False
+    return bool(4 * writing.sum() < desk.sum()) and _differ(pixels[desk], pixels[writing])
+
+
+def _is_part_of_sheet(pixels: NDArray[np.float32], desk: Mask, sheet: Mask) -> bool:
+    """The three sides of a tightly cropped 区 are as dark and as thick as what they hold."""
+    if sheet.mean() < 1 / 3 or (writing := _writing(pixels, desk, sheet)) is None:
+        return False
+    hull = spatial.ConvexHull(np.argwhere(sheet))
+    if sheet.sum() < 0.98 * hull.volume or rim(writing).any():
+        return False
+    depth, half_stroke = (ndimage.distance_transform_edt(each).max() for each in (desk, writing))
+    return depth > DEEP * 2 * half_stroke or _differ(pixels[desk], pixels[writing])
+
+
+def _writing(pixels: NDArray[np.float32], desk: Mask, sheet: Mask) -> Mask | None:
+    """Where the sheet has ink, if it has any, and is lighter than the desk too."""
+    grey = pixels.mean(2)
+    paper = np.median(grey[sheet])
+    writing = sheet & (grey < (paper + grey[sheet].min()) / 2)
+    if not writing.any():
+        return None
+    lightest = max(_ink(pixels[writing]).mean(), np.median(grey[desk]))
+    return writing if paper - lightest > APART else None
+
+
+def _ink(writing: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The colour at the lower quartile, since the very darkest is only the grain."""
+    return writing[writing.mean(1).argsort()[len(writing) // 4]]
+
+
+def _differ(desk: NDArray[np.float32], writing: NDArray[np.float32]) -> bool:
+    """Hue counts for less, since JPEG lets a stroke's colour run into the gaps beside it."""
+    gap = np.median(desk, axis=0) - _ink(writing)
+    return bool(max(1.5 * abs(gap.mean()), np.abs(gap).max() / 2) > APART)
 
 
 def _squared(picture: Image.Image, corners: Points) -> Image.Image:
