@@ -1,6 +1,7 @@
 """A run's folder: who may write to it, and whether what it holds can be resumed."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -52,7 +53,12 @@ class RunFolder:
             yield
 
     def is_ours(self) -> bool:
-        return self.config_file.is_file() and _HEADER.encode() in self.config_file.read_bytes()
+        """Raises for a run of a later format, which is neither to be read nor replaced."""
+        text = self.config_file.read_bytes() if self.config_file.is_file() else b""
+        header = re.search(_HEADER.encode() + rb"(\d+)", text)
+        if header and (version := int(header[1])) != FORMAT_VERSION:
+            raise RunError(f"{self.path}: has format {version}, which needs a newer chirogan")
+        return bool(header)
 
     def _require_same(self, config: Config) -> None:
         old, new = (learned_settings(each) for each in (load_config(str(self.config_file)), config))

@@ -22,6 +22,7 @@ from chirogan.files import write_bytes
 from chirogan.lightning_modules.reuse import settings_up_to, train_apart
 from chirogan.lightning_modules.run_folder import RunFolder, locked
 from chirogan.metrics.measures import IN_TRAINING
+from chirogan.metrics.report.tables import literal
 from chirogan.metrics.scores import logged
 
 log = logging.getLogger(__name__)
@@ -111,7 +112,7 @@ class Sweep:
         rows = [["Trial", self.file.metric, *self.file.space], ["---"] * (2 + len(self.file.space))]
         for trial in ranked:
             values = (trial.params.get(key, "") for key in self.file.space)
-            cells = [f"{v:.4g}" if isinstance(v, float) else str(v) for v in values]
+            cells = [f"{v:.4g}" if isinstance(v, float) else literal(str(v)) for v in values]
             score = "failed" if trial.value is None else f"{trial.value:.4f}"
             rows.append([str(trial.number), score, *cells])
         table = "".join(f"| {' | '.join(row)} |\n" for row in rows)

@@ -56,6 +56,7 @@ def test_a_text_is_set_with_its_repeats_gaps_and_lines(finished, tmp_path):
         ("glyphs --text 永 --out .", "already exists"),
         ("glyphs --text 永 --out note.txt/x.png", "note.txt"),
         ("glyphs --out all.png", "needs --text"),
+        ("glyphs --text 永 --order rows --out out", "`glyphs --page`"),
         ("skeleton --text 永 --out a.jpg", "a .png or .svg file"),
         ("translate --style song --model lost --out out", "no such model"),
         ("translate --style song --model note.txt --out out", "not a chirogan model"),

@@ -173,6 +173,14 @@ def test_a_folder_in_use_or_of_other_files_is_refused(smoke, tmp_path):
     assert (tmp_path / "run/config.yaml").read_text() == "mine: 1"
 
 
+def test_a_run_of_a_later_format_is_left_alone(smoke, tmp_path):
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run/config.yaml").write_text(text := "# A chirogan run, format 2\nseed: 1\n")
+    with pytest.raises(RunError, match="format 2, which needs a newer"):
+        train(smoke())
+    assert (tmp_path / "run/config.yaml").read_text() == text
+
+
 def test_a_loss_that_is_not_finite_is_named_and_never_saved(smoke, at_step, monkeypatch, tmp_path):
     def spoil():
         monkeypatch.setattr(losses, "ink_entropy", lambda logits, x: logits.sum() * torch.nan)

@@ -67,6 +67,14 @@ def test_a_sweep_ranks_trials_survives_failures_resumes_and_reuses_stages(
         Sweep(tmp_path / "grid.yaml", [*quiet, f"run_dir={folder}", "seed=1"]).run()
 
 
+def test_a_swept_value_stays_text_in_the_table(quiet, tmp_path):
+    head = GRID.partition("parameters:")[0]
+    (tmp_path / "grid.yaml").write_text(head + 'parameters: {data.pairs: {values: ["<b>|*"]}}')
+    with pytest.raises(ChiroganError, match="no trial finished"):
+        Sweep(tmp_path / "grid.yaml", [*quiet, f"run_dir={tmp_path / 'sweep'}"]).run()
+    assert (tmp_path / "sweep/results.md").read_text().endswith("| failed | \\<b\\>\\|\\* |\n")
+
+
 def test_the_shipped_file_as_an_agent_would_pass_it(monkeypatch):
     from wandb.sdk.launch.sweeps.utils import create_sweep_command_args
 

@@ -38,6 +38,8 @@ class Output:
         if not self.is_picture:
             if out.suffix.lower() in _FILES:
                 raise ChiroganError(f"{out}: --out must be a folder, or a .png or .svg file")
+            if arguments.order and not getattr(arguments, "page", False):
+                raise ChiroganError("--order is for a .png or .svg file, or for `glyphs --page`")
             require_unused(out)
             return
         require_no_input(out, [path])

@@ -34,9 +34,9 @@ class Table(NamedTuple):
     notes: list[str]
 
     def markdown(self) -> str:
-        header, *rows = ([_literal(cell) for cell in row] for row in (self.header, *self.rows))
+        header, *rows = ([literal(cell) for cell in row] for row in (self.header, *self.rows))
         lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-        parts = [f"### {_literal(self.title)}", "\n".join(lines), *map(_literal, self.notes)]
+        parts = [f"### {literal(self.title)}", "\n".join(lines), *map(literal, self.notes)]
         return "\n\n".join(parts) + "\n"
 
 
@@ -124,5 +124,6 @@ def _name(group: str) -> str:
     return f"into {styles[0]}" if len(styles) == 1 else "→".join(styles)
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
+    """Markdown that shows `text` as it is, on one line."""
     return re.sub(r"[\\`*_\[\]<>|&~#$]", r"\\\g<0>", " ".join(text.split()))
