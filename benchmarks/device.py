@@ -108,7 +108,7 @@ def check(config: Config, data: GlyphData, ink: torch.Tensor) -> None:
         ("ENet: pixels that differ", (skeletonize(ink.cuda()).cpu() != skeletonize(ink)).sum(), 0)
     ]
     torch.backends.cudnn.allow_tf32 = False
-    for name in MODULES:
+    for name in config.stages:
         reference = new_stage(config, data, name, 8, accelerator="cpu")
         batches = list(Stream(data.store, *reference.draws()))  # on the host, as a large set stays
         fit(reference, iter(batches))
@@ -146,7 +146,7 @@ def time_steps(config: Config, data: GlyphData, steps: int, rounds: int) -> None
         variants |= {"No graph": {"cuda_graphs": False}, "No bf16": {"precision": "fp32"}}
     print(f"\n| ms a step | Plain loop | {' | '.join(variants)} | Plain / ours |")
     print("|---" * (len(variants) + 3) + "|")
-    for name in MODULES:
+    for name in config.stages:
         times: dict[str, list[float]] = {}
         for _, label in itertools.product(range(rounds), ["Plain", *variants]):
             stage = new_stage(config, data, name, WARMUP + steps, **variants.get(label, {}))

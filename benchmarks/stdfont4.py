@@ -43,14 +43,14 @@ METHODS = {
     "cyclegan": Method("CycleGAN", "cyclegan", "unpaired", {"tnet": 1 / 3}),  # for each task
     "stargan": Method("StarGAN", "stargan", "unpaired", {"tnet": 1}),
     "exp-tnet": Method("Exp-TNet", "exp-tnet", "unpaired", {"tnet": 1}),
-    "chirogan": Method("ChiroGAN", "quick", "unpaired", THREE_STAGES),
+    "chirogan": Method("ChiroGAN", "quick no-polish", "unpaired", THREE_STAGES),
     "no-joint": Method("No joint stage", "quick no-joint", "unpaired", THREE_STAGES),
-    "no-content": Method("No content loss", "quick no-content", "unpaired", THREE_STAGES),
+    "no-content": Method("No content loss", "quick no-polish no-content", "unpaired", THREE_STAGES),
     "no-pretraining": Method(
         "No TNet pretraining", "quick no-pretraining", "unpaired", {"rnet": 0.5, "joint": 0.5}
     ),
     "zi2zi": Method("zi2zi", "zi2zi", "labels", {"tnet": 1}),
-    "chirogan-labels": Method("ChiroGAN", "quick", "labels", THREE_STAGES),
+    "chirogan-labels": Method("ChiroGAN", "quick no-polish", "labels", THREE_STAGES),
 }
 
 

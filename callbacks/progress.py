@@ -8,7 +8,7 @@ from tqdm.auto import tqdm
 from chirogan.callbacks.base import StageCallback
 from chirogan.lightning_modules.stage import Stage
 
-TITLES = {"rnet": "RNet    ", "tnet": "Stage I ", "joint": "Stage II"}
+TITLES = {"rnet": "RNet    ", "tnet": "Stage I ", "joint": "Stage II", "polish": "Polish  "}
 _FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{postfix}"
 
 

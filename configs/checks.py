@@ -32,7 +32,10 @@ def _check_stages(config: Config) -> None:
         raise ConfigError("stages without rnet need start_from=RUN or start_from=CHECKPOINT")
     if tnet and not config.stages and not config.start_from:
         raise ConfigError("stages is empty, so nothing would be trained")
-    possible, ranks = {"rnet": rnet, "tnet": tnet, "joint": rnet and tnet}, config.trainer.ranks()
+    if config.init and "polish" in config.stages:
+        raise ConfigError("with init there is no polish, which needs the glyphs of every style")
+    possible = {"rnet": rnet, "tnet": tnet, "joint": rnet and tnet, "polish": rnet}
+    ranks = config.trainer.ranks()
     if ranks > 1 and not config.stages:
         raise ConfigError("with no stages, leave trainer.devices and trainer.num_nodes at 1")
     for name in config.stages:
@@ -71,7 +74,7 @@ def _check_kinds(config: Config) -> None:
     rnet, tnet, direct = config.networks.rnet, config.networks.tnet, config.direct
     if rnet.kind not in ("compact", "paper", "none") or rnet.separate:
         raise ConfigError("networks.rnet must be compact, paper or none, and not separate")
-    of_tnet = [getattr(config, name) for name in config.stages if name != "rnet"]
+    of_tnet = [getattr(config, name) for name in config.stages if name in ("tnet", "joint")]
     for_warps = config.rnet.foreign or any(stage.guide or stage.bend for stage in of_tnet)
     if for_warps and tnet.kind != "compact":
         raise ConfigError("guide, bend and rnet.foreign need networks.tnet.kind=compact")

@@ -16,7 +16,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from chirogan.configs.checks import check
-from chirogan.configs.schema import Config
+from chirogan.configs.schema import PAPER_STAGES, Config
 from chirogan.errors import ConfigError
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES
@@ -42,7 +42,7 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
     own = [dict(beneath or {}), *map(read_settings, files), pairs]
     presets = [name for name in names if name in PRESETS] or [_default_preset(own)]
     layers = [read_settings(PRESETS[name]) for name in presets]
-    layers += [_fixed_by(_joined(layers + own).get("init")), *own]
+    layers += [_fixed_by(_joined(layers + own).get("init"), _joined(layers)), *own]
 
     merged, defaults = OmegaConf.structured(Config), dict(flatten(asdict(Config())))
     styles: dict[str, str] = {}
@@ -89,7 +89,7 @@ def _default_preset(layers: list[dict[str, Any]]) -> str:
     return "adapt" if lone and not own_networks else "quick"
 
 
-def _fixed_by(init: str | None) -> dict[str, Any]:
+def _fixed_by(init: str | None, preset: dict[str, Any]) -> dict[str, Any]:
     """The settings that come with the model that a run starts from."""
     if init in (None, *_NONE):
         return {}
@@ -97,7 +97,8 @@ def _fixed_by(init: str | None) -> dict[str, Any]:
 
     model = asdict(load(init).settings)
     networks = {"networks": {name: model[name] for name in ("rnet", "tnet")}}
-    return dict(flatten(networks)) | {"data.size": model["size"]}
+    stages = [name for name in preset.get("stages", PAPER_STAGES) if name != "polish"]
+    return dict(flatten(networks)) | {"data.size": model["size"], "stages": stages}
 
 
 def to_yaml(config: Config) -> str:

@@ -11,7 +11,8 @@ from chirogan.glyphs.glyphset import SIZE
 from chirogan.limits import at_least, within
 from chirogan.networks.settings import CriticSettings, GeneratorSettings
 
-STAGES = ("rnet", "tnet", "joint")
+PAPER_STAGES = ("rnet", "tnet", "joint")
+STAGES = (*PAPER_STAGES, "polish")
 
 
 def _number(default: float | None, limits: dict[str, Any] | None = None) -> Any:
@@ -130,6 +131,26 @@ class JointStageConfig(TNetStageConfig):
 
 
 @dataclass
+class PolishStageConfig(StageConfig):
+    """Ours. Its critic is a classifier alone, so `adv`, `penalty`, `pool` and `bend` do nothing."""
+
+    steps: int = _number(250, at_least(1))
+    lr: float = _number(1e-3, within(1e-9, 1))
+    critic_lr: float = _number(2e-3, within(1e-9, 1))
+    beta2: float = _number(0.99, within(0, 0.9999))
+    warmup: float = _number(0.03, within(0, 1))
+    decay: float = _number(0.4, within(0, 1))
+    critic_steps: int = _number(14, at_least(1))
+    pool: int = _number(0)
+    cls: float = _number(0.3)
+    anchor: float = _number(10.0)
+    """The weight of the cross-entropy of the ink against what RNet drew before this stage."""
+
+    def has_critics(self) -> bool:
+        return True
+
+
+@dataclass
 class DirectConfig:
     """What the baselines add to Stage I, where TNet works on glyphs (`networks.rnet.kind=none`)."""
 
@@ -188,7 +209,7 @@ class Config:
     run_dir: str = ""
     """By default `runs/` and the names of the presets."""
     seed: int = _number(0, within(0, 2**32 - 1))
-    stages: list[str] = field(default_factory=lambda: list(STAGES))
+    stages: list[str] = field(default_factory=lambda: list(PAPER_STAGES))
     start_from: str | None = None
     """A checkpoint or a run folder that supplies the stages before the first of `stages`."""
     init: str | None = None
@@ -200,6 +221,7 @@ class Config:
     rnet: RNetStageConfig = field(default_factory=RNetStageConfig)
     tnet: TNetStageConfig = field(default_factory=TNetStageConfig)
     joint: JointStageConfig = field(default_factory=JointStageConfig)
+    polish: PolishStageConfig = field(default_factory=PolishStageConfig)
     direct: DirectConfig = field(default_factory=DirectConfig)
     judges: JudgesConfig = field(default_factory=JudgesConfig)
     trainer: TrainerConfig = field(default_factory=TrainerConfig)

@@ -1,16 +1,18 @@
 """All the networks of a run, under the paper's names."""
 
+import copy
+
 import torch
 from torch import nn
 
 from chirogan.configs.schema import Config
 from chirogan.model import Model, ModelSettings
-from chirogan.networks.critic import Critic, SeparateCritics
+from chirogan.networks.critic import Critic, SeparateCritics, StrokeClassifier
 from chirogan.networks.registrar import Registrar, RoteRegistrar
 
 
 class Networks:
-    """What the three stages hand on to one another."""
+    """What the stages hand on to one another."""
 
     def __init__(self, config: Config, trained_chars: dict[str, str]) -> None:
         settings, size, styles = config.networks, config.data.size, list(config.data.styles)
@@ -28,6 +30,10 @@ class Networks:
             self.by_name["registrar"] = RoteRegistrar(settings.tnet, len(styles), size)
         elif config.rnet.foreign:
             self.by_name["registrar"] = Registrar(settings.tnet, size)
+        if "polish" in config.stages:
+            torch.manual_seed(config.seed + 2)
+            self.by_name["classifier"] = StrokeClassifier(len(styles))
+            self.by_name["anchor"] = copy.deepcopy(self.model.rnet)
         for network in self.by_name.values():
             network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
         self.trained: set[str] = set()

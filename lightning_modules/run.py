@@ -26,6 +26,7 @@ from chirogan.lightning_modules.joint import JointTraining
 from chirogan.lightning_modules.launch import build_trainer
 from chirogan.lightning_modules.logs import open_loggers, publish
 from chirogan.lightning_modules.networks import Networks
+from chirogan.lightning_modules.polishing import Polishing
 from chirogan.lightning_modules.rendering import RNetPretraining
 from chirogan.lightning_modules.run_folder import RunFolder
 from chirogan.lightning_modules.stage import Stage
@@ -41,6 +42,7 @@ MODULES: dict[str, Callable[..., Stage[Any]]] = {
     "rnet": RNetPretraining,
     "tnet": TNetPretraining,
     "joint": JointTraining,
+    "polish": Polishing,
 }
 
 

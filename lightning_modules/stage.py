@@ -72,9 +72,9 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
     def generate(self, batch: Batch) -> Fakes:
         """Run the generators."""
 
-    @abstractmethod
     def contests(self, batch: Batch, fakes: Fakes) -> dict[str, Contest]:
-        """One for each critic."""
+        """One for each critic that tells real from fake."""
+        return {}
 
     @abstractmethod
     def generator_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:

@@ -68,6 +68,8 @@ def test_what_cannot_be_added(smoke, finished):
         train(smoke(f"init={finished}"))
     with pytest.raises(ConfigError, match="are that model's"):
         train(smoke(f"init={finished}", "data.styles.a=round", "networks.rnet.blocks=1"))
+    with pytest.raises(ConfigError, match="no polish"):
+        smoke(f"init={finished}", "stages=rnet,polish")
     with pytest.raises(ModelError, match="no such model"):
         smoke("init=nowhere")
 

@@ -91,7 +91,7 @@ def test_an_ablation_redoes_only_the_stages_that_it_changes(smoke, finished):
     }
     assert [(c.stages, c.start_from.rpartition("/")[2]) for c in remaining.values()] == [
         ([], "tnet.ckpt"),
-        (["joint"], "tnet.ckpt"),
+        (["joint", "polish"], "tnet.ckpt"),
         (["joint"], "rnet.ckpt"),
     ]
     assert train(remaining["no-joint"])["steps"] == 12

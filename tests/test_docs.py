@@ -46,7 +46,7 @@ def test_the_first_commands_run_in_their_smallest_form(name, quiet, tmp_path, mo
     write_page(tmp_path / "page1.jpg", "rows", lines=["永和九年", "岁在癸丑"])
     half = chirogan.make_font(chirogan.load(), "Half.ttf", style="round", text=text[:24])
     (tmp_path / "gb2312.txt").write_text(half.made + "永", "utf-8")
-    short = [*few, "rnet.steps=1", "tnet.steps=1", "joint.steps=1"]
+    short = [*few, "rnet.steps=1", "tnet.steps=1", "joint.steps=1", "polish.steps=1"]
     smallest = {
         "font": ["--charset=gb2312.txt"],
         "train": short,

@@ -13,6 +13,7 @@ from PIL import Image
 import chirogan
 from chirogan.callbacks.losses import LossLog
 from chirogan.configs import load_config
+from chirogan.configs.schema import STAGES
 from chirogan.errors import ChiroganError, RunError
 from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.folders import write_folder
@@ -54,7 +55,7 @@ def stop():
 
 def test_a_run_folder_holds_everything(finished):
     assert load_config(str(finished / "config.yaml")).rnet.steps == 6
-    assert sorted(p.stem for p in finished.glob("checkpoints/*")) == ["joint", "rnet", "tnet"]
+    assert sorted(p.stem for p in finished.glob("checkpoints/*")) == sorted(STAGES)
     assert Image.open(finished / "samples.png").height == 64 * (8 + 5)
     scores = json.loads((finished / "metrics.json").read_text("utf-8"))["validation"]
     held_out = sum(split_of(char) == "val" for char in gb2312()[:100])
@@ -66,7 +67,7 @@ def test_a_run_folder_holds_everything(finished):
     steps = {key: [int(row["step"]) for row in rows if row[key]] for key in rows[0]}
     assert steps["G_R/ink"] == [2, 4, 6]
     assert steps["D_R/wasserstein"] == [2, 4, 6, 14, 16, 18]
-    assert steps["val_iou/translate"] == [12, 18, 18]
+    assert steps["val_iou/translate"] == [12, 18, 24, 24]
 
 
 def test_a_saved_model_translates_exactly_as_the_live_one(smoke, monkeypatch):
@@ -108,7 +109,9 @@ def test_unpaired_training_ignores_labels_and_paired_training_does_not(smoke, tm
 def test_stages_run_singly_give_the_model_of_one_run(smoke, finished, tmp_path):
     train(smoke("stages=rnet", name="a"))
     train(smoke("stages=tnet", f"start_from={tmp_path / 'a'}", name="b"))
-    train(smoke("stages=joint", f"start_from={tmp_path / 'b/checkpoints/tnet.ckpt'}", name="c"))
+    train(
+        smoke("stages=joint,polish", f"start_from={tmp_path / 'b/checkpoints/tnet.ckpt'}", name="c")
+    )
     assert_same(tmp_path / "c", finished)
 
 
@@ -125,13 +128,14 @@ def test_an_earlier_stage_serves_another_tnet(smoke, finished):
     config = smoke("stages=tnet", f"start_from={finished}", "networks.tnet.widths=[4,4]")
     train(config)
     torch.testing.assert_close(
-        *(chirogan.load(f).rnet.state_dict() for f in (config.run_dir, finished))
+        chirogan.load(config.run_dir).rnet.state_dict(),
+        torch.load(finished / "checkpoints/rnet.ckpt")["networks"]["G_R"],
     )
 
 
 def test_a_stopped_run_resumes_bit_for_bit(smoke, finished, at_step):
     config, handler = smoke(), signal.getsignal(signal.SIGINT)
-    for name, step in (("rnet", 2), ("rnet", 6), ("tnet", 3), ("joint", 1)):
+    for name, step in (("rnet", 2), ("rnet", 6), ("tnet", 3), ("joint", 1), ("polish", 3)):
         at_step(name, step, stop)
         with pytest.raises(RunError, match=f"stopped at {name}"):
             train(config)
@@ -158,7 +162,7 @@ def test_a_finished_run_is_never_overwritten(smoke, finished):
         return {p: p.stat().st_mtime_ns for p in finished.rglob("[!.]*") if p.is_file()}
 
     before = stamps()
-    assert train(smoke(f"run_dir={finished}"))["steps"] == 18
+    assert train(smoke(f"run_dir={finished}"))["steps"] == 24
     with pytest.raises(RunError, match="other settings"):
         train(smoke(f"run_dir={finished}", "seed=1"))
     assert stamps() == before

@@ -2,12 +2,15 @@ import copy
 
 import pytest
 import torch
+from torch.nn.functional import cross_entropy
 
+import chirogan
 from chirogan.datamodules.datamodule import Stream
 from chirogan.lightning_modules import losses
 from chirogan.lightning_modules.launch import build_trainer
 from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.run import MODULES
+from chirogan.networks.skeletons import Skeletons
 
 TINY_PAPER = [
     "data.styles.song=song",
@@ -16,9 +19,11 @@ TINY_PAPER = [
     "networks.rnet.widths=[4,4,4]",
     "networks.tnet.widths=[4,4,4]",
     "networks.critic.widths=[4,4]",
+    "stages=rnet,tnet,joint,polish",
     *(f"{name}.{setting}" for name in MODULES for setting in ("steps=2", "batch_size=2")),
 ]
 TRAINED = {"rnet": {"G_R", "D_R"}, "tnet": {"G_T", "D_T"}, "joint": {"G_T", "D_T", "D_R"}}
+TRAINED["polish"] = {"G_R", "classifier"}
 
 
 @pytest.fixture(params=["smoke", "paper"])
@@ -31,6 +36,7 @@ def make_stage(request, smoke, loaded):
             for network in networks.by_name.values():
                 for weights in network.parameters():
                     weights += 0.02 * torch.randn_like(weights)
+        networks.by_name["anchor"].load_state_dict(networks.model.rnet.state_dict())
         return MODULES[name](config, networks, data.store), data
 
     return make
@@ -137,6 +143,25 @@ def test_the_compact_networks_learn(smoke, loaded, name, term, pairs):
     before = loss()
     build_trainer(config.trainer, [], []).fit(stage, datamodule=data)
     assert loss() < 0.9 * before
+
+
+def test_the_polish_sets_styles_apart_and_its_anchor_holds_the_shapes(smoke, loaded, finished):
+    def polished(*settings):
+        config = smoke("polish.steps=40", "polish.critic_steps=4", *settings)
+        data, networks = loaded(config), Networks(config, {})
+        networks.model.load_state_dict(chirogan.load(finished).state_dict())
+        stage = MODULES["polish"](config, networks, data.store)
+        build_trainer(config.trainer, [], []).fit(stage, datamodule=data)
+        (batch,) = Stream(data.store, "unseen", range(1), 48)
+        y = networks.model.tnet(Skeletons.draw(batch.points, 64), batch.target).skeletons.image
+        rnets = chirogan.load(finished).rnet, networks.model.rnet
+        old, new = (rnet.finish(rnet.logits(y, batch.target)) for rnet in rnets)
+        errors = [cross_entropy(stage.nets["classifier"](x), batch.target) for x in (old, new)]
+        return errors[1] / errors[0], (old - new).abs().mean()
+
+    (error, change), (_, unheld) = polished(), polished("polish.anchor=0")
+    assert error < 0.9
+    assert change < 0.7 * unheld
 
 
 def test_feature_matching_pulls_on_rnet(make_stage):

@@ -53,7 +53,7 @@ def test_a_sweep_ranks_trials_survives_failures_resumes_and_reuses_stages(
     best = load_config(str(folder / "best.yaml"))
     assert (best.tnet.lr, best.stages, best.start_from) == (
         float(rows[0][2]),
-        ["rnet", "tnet", "joint"],
+        ["rnet", "tnet", "joint", "polish"],
         None,
     )
     later = max(rows[:2])  # it took its RNet from the other, and must equal a run of its own

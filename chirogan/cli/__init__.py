@@ -19,7 +19,7 @@ presets: smoke (seconds), quick (minutes; the default), full (the best), paper (
   adapt (adds styles to a model; the default for a lone style, or with init=MODEL)
 baselines: copy, stargan, cyclegan, exp-tnet, zi2zi
 overlays, for any preset: unpaired, stdfont4, rnet-alone, moment, no-joint, no-content,
-  no-pretraining, two-cores (for a CPU with bf16)
+  no-pretraining, no-polish, two-cores (for a CPU with bf16)
 
 examples:
   chirogan train

@@ -1,4 +1,4 @@
-"""The critic, which is the same network for glyphs (D_R) and for skeletons (D_T)."""
+"""The critic, which is one network for glyphs (D_R) and skeletons (D_T), and a classifier."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -40,6 +40,24 @@ class Critic(nn.Module):
             if isinstance(layer, nn.LeakyReLU):
                 features.append(x)
         return Verdict(self.adv(x).float(), self.cls(x.flatten(1)).float(), tuple(features))
+
+
+class StrokeClassifier(nn.Module):
+    """Tells styles by the mean of its patches' votes, so the layout of a glyph gives it no help."""
+
+    WIDTHS = (4, 24, 48, 48)
+    GAIN = 4  # a mean over much blank paper would otherwise be slow to grow sure
+
+    def __init__(self, styles: int) -> None:
+        super().__init__()
+        self.votes = nn.Sequential(nn.PixelUnshuffle(2))
+        for inputs, outputs in pairwise(self.WIDTHS):
+            self.votes.extend([nn.Conv2d(inputs, outputs, 4, 2, padding=1), nn.LeakyReLU(0.2)])
+        self.votes.append(nn.Conv2d(self.WIDTHS[-1], styles, 1))
+
+    def forward(self, images: Tensor) -> Tensor:
+        ink = images + 1  # paper is 0, like the padding
+        return self.GAIN * self.votes(ink).float().mean((2, 3))
 
 
 class SeparateCritics(nn.Module):

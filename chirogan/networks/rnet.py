@@ -76,7 +76,7 @@ class CompactRNet(RNet):
     def finish(self, logits: Tensor) -> Tensor:
         """The same outline with an edge one pixel wide, in place of a grey haze of odds."""
         logits = self.tidy(logits)
-        padded = F.pad(logits, (1, 1, 1, 1), mode="replicate")
+        padded = F.pad(logits.detach(), (1, 1, 1, 1), mode="replicate")
         dx = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
         dy = padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
         distance = logits / (torch.hypot(dx, dy) / 2 + 1e-6)  # to the outline, in pixels

@@ -1,5 +1,6 @@
 # The recipe of the package's model: `quick`, wider and longer. It is sized for a GPU.
 extends: quick
+stages: [rnet, tnet, joint]
 judges: {in_training: true}
 networks:
   rnet: {patch: 4, widths: [64, 96, 128]}
