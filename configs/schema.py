@@ -142,7 +142,7 @@ class PolishStageConfig(StageConfig):
     decay: float = _number(0.4, within(0, 1))
     critic_steps: int = _number(14, at_least(1))
     pool: int = _number(0)
-    cls: float = _number(0.3)
+    cls: float = _number(0.4)
     anchor: float = _number(10.0)
     """The weight of the cross-entropy of the ink against what RNet drew before this stage."""
 
