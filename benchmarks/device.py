@@ -29,6 +29,7 @@ from chirogan.lightning_modules.launch import build_trainer
 from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.run import MODULES
 from chirogan.lightning_modules.stage import Stage
+from chirogan.model import Model
 
 GPU = torch.cuda.is_available()
 DEVICE = torch.device("cuda", 0) if GPU else torch.device("cpu")
@@ -140,16 +141,27 @@ def check(config: Config, data: GlyphData, ink: torch.Tensor) -> None:
         raise SystemExit("The GPU does not agree with the CPU.")
 
 
-def time_steps(config: Config, data: GlyphData, steps: int, rounds: int) -> None:
+def compile_generators(model: Model) -> None:
+    """Not the critics, since a compiled graph has no second derivative for their penalty."""
+    torch.compiler.reset()
+    model.tnet.compile()
+    model.rnet.logits = torch.compile(model.rnet.logits)
+
+
+def time_steps(config: Config, data: GlyphData, steps: int, rounds: int, compiled: bool) -> None:
     variants: dict[str, dict[str, Any]] = {"Ours": {}}
     if GPU:
         variants |= {"No graph": {"cuda_graphs": False}, "No bf16": {"precision": "fp32"}}
+    if compiled:
+        variants["Compiled"] = {}
     print(f"\n| ms a step | Plain loop | {' | '.join(variants)} | Plain / ours |")
     print("|---" * (len(variants) + 3) + "|")
     for name in config.stages:
         times: dict[str, list[float]] = {}
         for _, label in itertools.product(range(rounds), ["Plain", *variants]):
             stage = new_stage(config, data, name, WARMUP + steps, **variants.get(label, {}))
+            if label == "Compiled":
+                compile_generators(stage.networks.model)
             if label == "Plain":
                 per_step = plain_loop(stage, Stream(data.store, *stage.draws()))
             else:
@@ -167,6 +179,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=30)
     parser.add_argument("--rounds", type=int, default=1 if GPU else 3)
     parser.add_argument("--no-check", action="store_true", help="for presets too slow for the CPU")
+    parser.add_argument("--compile", action="store_true", help="try torch.compile too")
     arguments = parser.parse_args()
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     config = load_config("data.max_glyphs=1000", *arguments.settings)
@@ -179,7 +192,7 @@ def main() -> None:
         check(config, data, ink)
 
     data.place(DEVICE)
-    time_steps(config, data, arguments.steps, arguments.rounds)
+    time_steps(config, data, arguments.steps, arguments.rounds, arguments.compile)
     model, placed = Networks(config, {}).model.to(DEVICE), ink.to(DEVICE)
     style = model.styles[-1]
     print("\n| 1,000 glyphs | ms |\n|---|---|")

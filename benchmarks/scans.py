@@ -32,6 +32,9 @@ def read(folders: list[Path]) -> None:
         known = torch.isin(labels, reader.known)
         right = reader.read(torch.from_numpy(glyphs.ink)[known]) == labels[known]
         print(f"{folder.name}: {glyphs.summary()}; {right.float().mean():.1%} of {len(right)} read")
+        clipped = {note.subject for note in glyphs.notes if note.kind == "clipped"}
+        whole = right[torch.tensor([file not in clipped for file in glyphs.files])[known]]
+        print(f"  {whole.float().mean():.1%} of the {len(whole)} that are not clipped")
         print(f"  {np.mean(count_specks(glyphs.ink) > 0):.1%} have a speck")
 
 
