@@ -65,6 +65,13 @@ class StageConfig:
     decay: float = _number(0.5, within(0, 1))
     """The share of the stage over which they fall to zero."""
     critic_steps: int = _number(5, at_least(1))
+
+    def has_critics(self) -> bool:
+        return True
+
+
+@dataclass
+class AdversarialStageConfig(StageConfig):
     penalty: float = _number(10.0)
     """λ_gp."""
     pool: int = _number(50)
@@ -82,7 +89,7 @@ class StageConfig:
 
 
 @dataclass
-class RNetStageConfig(StageConfig):
+class RNetStageConfig(AdversarialStageConfig):
     rec: float = _number(100.0)
     """λ^r."""
     ink: float = _number(0.0)
@@ -102,7 +109,7 @@ class RNetStageConfig(StageConfig):
 
 
 @dataclass
-class TNetStageConfig(StageConfig):
+class TNetStageConfig(AdversarialStageConfig):
     cycle: float = _number(10.0)
     """λ^t."""
     content: float = _number(5.0)
@@ -132,7 +139,7 @@ class JointStageConfig(TNetStageConfig):
 
 @dataclass
 class PolishStageConfig(StageConfig):
-    """Ours. Its critic is a classifier alone, so `adv`, `penalty`, `pool` and `bend` do nothing."""
+    """Ours: a fourth stage, whose critic is a classifier alone."""
 
     steps: int = _number(250, at_least(1))
     lr: float = _number(1e-3, within(1e-9, 1))
@@ -141,13 +148,10 @@ class PolishStageConfig(StageConfig):
     warmup: float = _number(0.03, within(0, 1))
     decay: float = _number(0.4, within(0, 1))
     critic_steps: int = _number(14, at_least(1))
-    pool: int = _number(0)
     cls: float = _number(0.4)
+    """The weight of Eq. 10. Much more frays the ends of strokes."""
     anchor: float = _number(10.0)
     """The weight of the cross-entropy of the ink against what RNet drew before this stage."""
-
-    def has_critics(self) -> bool:
-        return True
 
 
 @dataclass

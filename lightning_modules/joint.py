@@ -3,8 +3,8 @@
 from chirogan.configs.schema import JointStageConfig
 from chirogan.datamodules.store import Batch
 from chirogan.lightning_modules import losses
+from chirogan.lightning_modules.adversarial import Contest
 from chirogan.lightning_modules.losses import Terms
-from chirogan.lightning_modules.stage import Contest
 from chirogan.lightning_modules.transforming import TNetPretraining, Translated
 from chirogan.networks.skeletons import to_signed
 

@@ -9,9 +9,9 @@ from torch.nn import functional as F
 from chirogan.configs.schema import Config
 from chirogan.datamodules.store import Batch, Store
 from chirogan.lightning_modules import guide, losses
+from chirogan.lightning_modules.adversarial import AdversarialStage, Contest
 from chirogan.lightning_modules.losses import Terms
 from chirogan.lightning_modules.networks import Networks
-from chirogan.lightning_modules.stage import Contest, Stage
 from chirogan.networks.skeletons import Skeletons, displace, to_signed
 
 REGISTRAR_WEIGHT = 100  # as `tnet.guide` in the presets, so that `bend` means the same for both
@@ -24,7 +24,7 @@ class Rendered(NamedTuple):
     registration: Terms
 
 
-class RNetPretraining(Stage[Rendered]):
+class RNetPretraining(AdversarialStage[Rendered]):
     name = "rnet"
     critics = ("D_R",)
 

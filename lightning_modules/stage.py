@@ -1,18 +1,16 @@
-"""The WGAN-GP loop that all three stages share.
+"""The training loop that all stages share.
 
-A stage says what its generator makes of a batch, what each critic should compare, and what the
-generator's loss is. The optimizers, the schedule, the history pools and the order of updates are
-here.
+A stage says what its generator makes of a batch, and what the losses of its critics and its
+generator are. The optimizers, the schedule and the order of updates are here.
 """
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import torch
 from lightning.pytorch import LightningModule
-from torch import Tensor, nn
+from torch import nn
 
 from chirogan.configs.schema import Config, StageConfig
 from chirogan.datamodules.store import Batch
@@ -21,22 +19,12 @@ from chirogan.lightning_modules.graphs import Replayed
 from chirogan.lightning_modules.losses import Terms
 from chirogan.lightning_modules.muon import AdamWithMuon
 from chirogan.lightning_modules.networks import Networks
-from chirogan.lightning_modules.pool import HistoryPool
 from chirogan.lightning_modules.tally import Tally
 
 CRITIC_BETAS = (0.5, 0.999)
 ENDLESS = 2**40  # steps, where a time budget ends the stage
 
 Fakes = TypeVar("Fakes")
-
-
-class Contest(NamedTuple):
-    """What one critic has to tell apart, and its weights in Eq. 13 or 17."""
-
-    real: Tensor
-    fake: Tensor
-    alpha: float
-    beta: float
 
 
 class Stage(LightningModule, ABC, Generic[Fakes]):
@@ -56,9 +44,7 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
         networks.trained.update(generators + self.critics)
 
         self.ranks = config.trainer.ranks()
-        batch = self.schedule.batch_size
-        shape = math.ceil(self.schedule.pool / batch), batch // self.ranks, config.data.size
-        self.pools = nn.ModuleDict({name: HistoryPool(*shape) for name in self.critics})
+        self.pools = nn.ModuleDict()
         self.tally = Tally()
         self._bf16 = False
         self.step = 0
@@ -72,9 +58,9 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
     def generate(self, batch: Batch) -> Fakes:
         """Run the generators."""
 
-    def contests(self, batch: Batch, fakes: Fakes) -> dict[str, Contest]:
-        """One for each critic that tells real from fake."""
-        return {}
+    @abstractmethod
+    def critic_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:
+        """The loss of each critic."""
 
     @abstractmethod
     def generator_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:
@@ -151,23 +137,6 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
             of_generators = self.generator_terms(last, fakes)
         self._descend(of_generators)
         self.tally.add(of_critics | of_generators)
-
-    def critic_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:
-        with self._autocast():
-            return {
-                name: losses.critic_terms(
-                    self.nets[name],
-                    contest.real,
-                    batch.source,
-                    self.pools[name](contest.fake.detach(), batch.swap),
-                    batch.mix,
-                    alpha=contest.alpha,
-                    beta=contest.beta,
-                    penalty=self.schedule.penalty,
-                )
-                for name, contest in self.contests(batch, fakes).items()
-                if self.critics
-            }
 
     def _descend(self, terms: dict[str, Terms]) -> None:
         """One step of each named network down its own loss."""

@@ -10,10 +10,10 @@ from torch import Tensor
 from chirogan.configs.schema import Config, TNetStageConfig
 from chirogan.datamodules.store import Batch, Store
 from chirogan.lightning_modules import guide, losses
+from chirogan.lightning_modules.adversarial import AdversarialStage, Contest
 from chirogan.lightning_modules.losses import Terms
 from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.parts import Parts
-from chirogan.lightning_modules.stage import Contest, Stage
 from chirogan.networks.skeletons import Skeletons
 from chirogan.networks.tnet import Transformed
 
@@ -26,7 +26,7 @@ class Translated(NamedTuple):
     """G_R(ŷ, t), in Stage II."""
 
 
-class TNetPretraining(Stage[Translated]):
+class TNetPretraining(AdversarialStage[Translated]):
     name = "tnet"
     critics: tuple[str, ...] = ("D_T",)
     schedule: TNetStageConfig
