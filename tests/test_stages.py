@@ -75,6 +75,21 @@ def test_each_optimizer_moves_only_its_own_network(make_stage, name):
     assert order == one_step * stage.schedule.steps
 
 
+@pytest.mark.parametrize("name", MODULES)
+def test_no_loss_reads_a_value_back_which_a_cuda_graph_could_not_replay(make_stage, name):
+    stage, data = make_stage(name)
+    batch = data.store.draw(stage.schedule.batch_size, seed=0)
+    with torch.profiler.profile() as profile:
+        fakes = stage.generate(batch)
+        for terms in (
+            stage.critic_terms(batch, fakes) | stage.generator_terms(batch, fakes)
+        ).values():
+            losses.total(terms).backward()
+    called = {event.name for event in profile.events()}
+    assert "aten::convolution_backward" in called
+    assert not called & {"aten::item", "aten::nonzero", "aten::masked_select", "aten::equal"}
+
+
 @pytest.mark.parametrize("term", ["glyph_adv", "glyph_cls", "glyph_rec"])
 def test_stage_two_sends_gradient_through_the_frozen_rnet(make_stage, term):
     stage, data = make_stage("joint")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage, spatial
+from scipy import ndimage
 
 from chirogan.glyphs.images.ink import rim
 from chirogan.outlines.contours import Points, area
@@ -80,7 +80,9 @@ def _is_part_of_sheet(pixels: NDArray[np.float32], desk: Mask, sheet: Mask) -> b
     """The three sides of a tightly cropped 区 are as dark and as thick as what they hold."""
     if sheet.mean() < 1 / 3 or (writing := _writing(pixels, desk, sheet)) is None:
         return False
-    hull = spatial.ConvexHull(np.argwhere(sheet))
+    from scipy.spatial import ConvexHull  # slow to import, and few pictures get this far
+
+    hull = ConvexHull(np.argwhere(sheet))
     if sheet.sum() < 0.98 * hull.volume or rim(writing).any():
         return False
     depth, half_stroke = (ndimage.distance_transform_edt(each).max() for each in (desk, writing))
