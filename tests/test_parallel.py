@@ -91,7 +91,7 @@ def test_two_nodes_on_loopback_finish(quiet, tmp_path, launcher):
         return launch(*command, env=variables | {"MASTER_PORT": str(port)})
 
     assert [node.wait(200) for node in [start(0), start(1)]] == [0, 0]
-    assert json.loads((tmp_path / "metrics.json").read_bytes())["steps"] == 18
+    assert json.loads((tmp_path / "metrics.json").read_bytes())["steps"] == 6 * len(STAGES)
 
 
 def stamp(folder):

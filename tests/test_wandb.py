@@ -46,10 +46,11 @@ def test_a_run_is_offline_by_default_and_holds_all_that_it_should(smoke, tmp_pat
     assert steps("G_R/ink") == [2, 4, 6]
     assert steps("G_T/guide") == steps("D_T/wasserstein") == [8, 10, 12, 14, 16, 18]
     assert steps("D_R/wasserstein") == [2, 4, 6, 14, 16, 18]
-    assert steps("run/steps_per_second") == list(range(2, 20, 2))
-    assert steps("val_iou/translate") == [12, 18, 18]
-    assert steps("samples.filenames") == [6, 12, 18]
-    assert len(list(folder.rglob("samples_*.png"))) == 3
+    assert steps("G_R/anchor") == steps("classifier/cls") == [20, 22, 24]
+    assert steps("run/steps_per_second") == list(range(2, 26, 2))
+    assert steps("val_iou/translate") == [12, 18, 24, 24]
+    assert steps("samples.filenames") == [6, 12, 18, 24]
+    assert len(list(folder.rglob("samples_*.png"))) == 4
 
     (path,) = (row["directions.path"] for row in history if "directions.path" in row)
     table = json.loads((folder / "files" / path).read_bytes())["data"]
