@@ -125,8 +125,8 @@ def _without_rules(solid: Mask) -> Mask:
         if spans and middle.any() and number not in middle:
             inner = solid & np.isin(blots, np.unique(middle))
             framed = inner[2:-2, 2:-2].sum() == inner.sum()
-            apart = not ndimage.maximum_filter(inner, SIDE // 2)[blots == number].any()
-            if (framed or apart) and stroke_width(blots == number) < RULE * stroke_width(inner):
+            apart = framed or not ndimage.maximum_filter(inner, SIDE // 2)[blots == number].any()
+            if apart and stroke_width(blots == number) < RULE * stroke_width(inner):
                 solid = solid & (blots != number)
     return solid
 

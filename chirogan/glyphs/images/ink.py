@@ -12,6 +12,7 @@ Coverage = NDArray[np.float32]
 
 FAINTEST = 0.15  # the contrast below which there is no ink
 DEEPEST_SHADOW = 0.45  # of the brightest paper. What is darker over a wide area is a blot of ink
+PLAIN = 6  # grey levels by which a plain ground may vary
 _CELLS = 8  # of the map of the paper's brightness, across the widest stroke
 
 
@@ -20,7 +21,7 @@ def without_padding(picture: Image.Image) -> Image.Image:
     small = picture.reduce(max(1, max(picture.size) // 256))
     pixels = np.asarray(small, np.int16)
     contrast = np.abs(pixels - pixels[0, 0]).max(2)
-    foreign = contrast > 6
+    foreign = contrast > PLAIN
     rows, columns = (np.flatnonzero(foreign.mean(axis) > 0.2) for axis in (1, 0))
     if min(len(rows), len(columns)) < 16 or not 0.4 < len(rows) / len(columns) < 2.5:
         return picture
@@ -42,10 +43,11 @@ def _is_rectangle(contrast: NDArray[np.int16], box: tuple[int, int, int, int]) -
     if marked.sum() > marked[max(0, top - 4) : bottom + 4, max(0, left - 4) : right + 4].sum():
         return False
     edge = rim(contrast[top:bottom, left:right])
+    filled = float(np.mean(edge > PLAIN))
     if np.median(edge) < 255 * FAINTEST:  # too like the ground to be ink, as a rubbing on black is
-        return bool(np.mean(edge > 6) > 0.5)
+        return filled > 0.5
     corners = marked[[top, top, bottom - 1, bottom - 1], [left, right - 1, left, right - 1]]
-    return bool(np.mean(edge > 6) > 0.9 and (corners.all() or np.mean(edge > 6) > 0.99))
+    return filled > (0.9 if corners.all() else 0.99)
 
 
 def find_ink(picture: Image.Image, widest: float) -> Coverage:
