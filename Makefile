@@ -1,5 +1,8 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
 BIN := .venv/bin
+IS_RIGHT := -c 'import sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null
+PYTHON ?= $(firstword $(foreach name,python$(VERSION) python3 python,\
+	$(shell $(name) $(IS_RIGHT) && echo $(name))))
 
 .PHONY: chromium demo test
 
@@ -19,7 +22,15 @@ chromium:
 	command -v chromium || ! command -v apt-get || \
 		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -qq --no-install-recommends chromium; }
 
-.venv/installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[dev]"
+# An environment of another version of Python is built anew.
+ifeq ($(shell $(BIN)/python $(IS_RIGHT) && echo right),)
+.PHONY: $(BIN)/python
+$(BIN)/python:
+	$(if $(shell $(or $(PYTHON),false) $(IS_RIGHT) && echo right),,\
+		$(error Install Python $(VERSION) from python.org or your package manager, and run make again))
+	$(PYTHON) -m venv --clear .venv
+endif
+
+.venv/installed: pyproject.toml requirements.txt $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@

@@ -1,7 +1,7 @@
 """The common ground of our callbacks."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any, cast, override
 
 from lightning.fabric.loggers.logger import Logger
 from lightning.pytorch import Callback, LightningModule, Trainer
@@ -18,14 +18,17 @@ class StageCallback(Callback):
 
     def on_end(self, stage: Stage[Any]) -> None: ...
 
+    @override
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self.on_start(cast(Stage[Any], pl_module))
 
+    @override
     def on_train_batch_end(
         self, trainer: Trainer, pl_module: LightningModule, outputs: Any, batch: Any, batch_idx: int
     ) -> None:
         self.on_step(cast(Stage[Any], pl_module))
 
+    @override
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self.on_end(cast(Stage[Any], pl_module))
 

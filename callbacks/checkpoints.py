@@ -3,7 +3,7 @@
 import signal
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, override
 
 import torch
 import torch.distributed as dist
@@ -23,6 +23,7 @@ class Checkpoints(StageCallback):
         self._signalled = False
         self._handlers: dict[signal.Signals, Any] = {}
 
+    @override
     def on_start(self, stage: Stage[Any]) -> None:
         self._origin = time.monotonic() - stage.seconds
         self._saved_at = stage.seconds
@@ -33,6 +34,7 @@ class Checkpoints(StageCallback):
     def _raise_flag(self, number: int, frame: object) -> None:
         self._signalled = True
 
+    @override
     def on_step(self, stage: Stage[Any]) -> None:
         seconds, stop = time.monotonic() - self._origin, self._signalled
         if stage.ranks > 1:
@@ -44,11 +46,13 @@ class Checkpoints(StageCallback):
             self._save(stage, stop)
         stage.trainer.should_stop = stage.progress >= 1
 
+    @override
     def on_end(self, stage: Stage[Any]) -> None:
         _, stop = self._agree(stage, 0) if stage.ranks > 1 else (0, self._signalled)
         self._save(stage, stop)
         self._restore_handlers()
 
+    @override
     def on_exception(
         self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
     ) -> None:

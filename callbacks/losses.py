@@ -1,16 +1,18 @@
 """Rows of losses and throughput for the logs."""
 
 import time
-from typing import Any
+from typing import Any, override
 
 from chirogan.callbacks.base import StageCallback, record
 from chirogan.lightning_modules.stage import Stage
 
 
 class LossLog(StageCallback):
+    @override
     def on_start(self, stage: Stage[Any]) -> None:
         self._step, self._time = stage.step, time.monotonic()
 
+    @override
     def on_step(self, stage: Stage[Any]) -> None:
         if stage.step % stage.config.log.every and stage.progress < 1:
             return

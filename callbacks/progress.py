@@ -1,6 +1,6 @@
 """A progress bar for each stage, with the time left, by steps or by the time budget."""
 
-from typing import Any
+from typing import Any, override
 
 from lightning.pytorch import LightningModule, Trainer
 from tqdm.auto import tqdm
@@ -15,6 +15,7 @@ _FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{pos
 class Progress(StageCallback):
     _bar: "tqdm[Any] | None" = None
 
+    @override
     def on_start(self, stage: Stage[Any]) -> None:
         if stage.trainer.is_global_zero:
             self._bar = tqdm(
@@ -26,16 +27,19 @@ class Progress(StageCallback):
                 smoothing=0.02,
             )
 
+    @override
     def on_step(self, stage: Stage[Any]) -> None:
         if self._bar is not None:
             scores = "".join(f", {name} IoU {iou:.3f}" for name, iou in stage.headline.items())
             self._bar.set_postfix_str(f"step {stage.step}{scores}", refresh=False)
             self._bar.update(stage.progress - self._bar.n)
 
+    @override
     def teardown(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
         if self._bar is not None:
             self._bar.close()
 
+    @override
     def on_exception(
         self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
     ) -> None:

@@ -1,7 +1,7 @@
 """Held-out scores and a sample sheet, a few times in each stage."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, override
 
 import torch
 from lightning.pytorch.loggers import WandbLogger
@@ -21,9 +21,11 @@ class Review(StageCallback):
     def __init__(self, validation: Exam, sheet: Path) -> None:
         self._exam, self._sheet = validation, sheet
 
+    @override
     def on_start(self, stage: Stage[Any]) -> None:
         self._done = self._due(stage)
 
+    @override
     def on_step(self, stage: Stage[Any]) -> None:
         if self._due(stage) == self._done:
             return

@@ -8,6 +8,7 @@ Each name is imported on first use, so `import chirogan` alone loads neither Num
 """
 
 import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from chirogan.errors import ChiroganError
@@ -21,6 +22,11 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["ChiroganError", "GlyphSet", "Model", "load", "make_font", "open_source", "skeletonize"]
+
+# In a checkout the four experiment folders stand beside the package. The links to them in this
+# folder are for editors and mypy, since a clone on Windows may hold plain files in their place.
+if ((_checkout := Path(__file__).parents[1]) / "lightning_modules").is_dir():
+    __path__.append(str(_checkout))
 
 _HOMES = {
     "GlyphSet": "glyphs.glyphset",

@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, cast, get_type_hints
+from typing import Any, cast, get_type_hints, override
 
 import yaml
 from omegaconf import DictConfig, OmegaConf
@@ -142,6 +142,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 class _TextLoader(yaml.BaseLoader):
     """Reads every scalar as text, and refuses a repeated key, which would hide the first."""
 
+    @override
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys = [key.value for key, _ in node.value]
         for index, (key, _) in enumerate(node.value):

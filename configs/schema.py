@@ -5,7 +5,7 @@ additions switched off. The presets change what they need.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, override
 
 from chirogan.glyphs.glyphset import SIZE
 from chirogan.limits import at_least, within
@@ -83,6 +83,7 @@ class AdversarialStageConfig(StageConfig):
     bend: float = _number(0.0)
     """Ours: the weight of a warp's bending energy."""
 
+    @override
     def has_critics(self) -> bool:
         """With `adv` and `cls` at zero nothing would listen to them, so they are not run."""
         return bool(self.adv or self.cls)
@@ -133,6 +134,7 @@ class JointStageConfig(TNetStageConfig):
     glyph_rec: float = _number(10.0)
     """λ^r."""
 
+    @override
     def has_critics(self) -> bool:
         return True
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, override
 
 import torch
 from lightning.pytorch import LightningDataModule
@@ -164,6 +164,7 @@ class GlyphData(LightningDataModule):
             else:
                 log.info("The training set is too large for the GPU, so it stays on the host.")
 
+    @override
     def train_dataloader(self) -> Stream:
         assert self.trainer is not None
         stage: Any = self.trainer.lightning_module

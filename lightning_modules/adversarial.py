@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 from torch import Tensor
 
@@ -12,7 +12,7 @@ from chirogan.lightning_modules import losses
 from chirogan.lightning_modules.losses import Terms
 from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.pool import HistoryPool
-from chirogan.lightning_modules.stage import Fakes, Stage
+from chirogan.lightning_modules.stage import Stage
 
 
 class Contest(NamedTuple):
@@ -24,7 +24,7 @@ class Contest(NamedTuple):
     beta: float
 
 
-class AdversarialStage(Stage[Fakes]):
+class AdversarialStage[Fakes](Stage[Fakes]):
     schedule: AdversarialStageConfig
 
     def __init__(self, config: Config, networks: Networks, generators: tuple[str, ...]) -> None:
@@ -37,6 +37,7 @@ class AdversarialStage(Stage[Fakes]):
     def contests(self, batch: Batch, fakes: Fakes) -> dict[str, Contest]:
         """One for each critic."""
 
+    @override
     def critic_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:
         with self._autocast():
             return {

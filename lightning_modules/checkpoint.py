@@ -17,7 +17,7 @@ from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.stage import Stage
 
 FORMAT_VERSION = 1
-Checkpoint = dict[str, Any]
+type Checkpoint = dict[str, Any]
 
 
 def save(stage: Stage[Any], path: Path, data: dict[str, str]) -> None:

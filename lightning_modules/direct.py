@@ -3,6 +3,8 @@
 They differ from one another only in their generator and in the weights of these terms.
 """
 
+from typing import override
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -25,14 +27,17 @@ class DirectTranslation(TNetPretraining):
         if self.weights.pair and self.pairing == "none":
             raise ConfigError("direct.pair needs data.pairs=auto and styles that share characters")
 
+    @override
     def update(self, batch: Batch) -> None:
         # Each of CycleGAN's two generators is given only the other's style.
         super().update(batch._replace(target=1 - batch.source) if self.separate else batch)
 
+    @override
     def generate(self, batch: Batch) -> Translated:
         x = Skeletons(to_signed(batch.ink))
         return Translated(x, self.nets["G_T"](x, batch.target))
 
+    @override
     def critic_terms(self, batch: Batch, fakes: Translated) -> dict[str, Terms]:
         if not (self.weights.least_squares and self.critics):
             return super().critic_terms(batch, fakes)
@@ -44,6 +49,7 @@ class DirectTranslation(TNetPretraining):
             "D_T": losses.least_squares_critic_terms(verdict, batch.source, alpha=alpha, beta=beta)
         }
 
+    @override
     def fooling_terms(self, y_hat: Tensor, target: Tensor) -> Terms:
         verdict, weights = self._verdict(y_hat, target), self.schedule
         terms = losses.fooling_terms(verdict, target, alpha=weights.adv, beta=weights.cls)
@@ -51,6 +57,7 @@ class DirectTranslation(TNetPretraining):
             terms["adv"] = weights.adv, (verdict.realness - 1).square().mean()
         return terms
 
+    @override
     def generator_terms(self, batch: Batch, fakes: Translated) -> dict[str, Terms]:
         terms, x = super().generator_terms(batch, fakes)["G_T"], fakes.y
         if self.weights.identity:

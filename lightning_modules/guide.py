@@ -4,6 +4,8 @@ They are compared by where their lines run in each of four directions, so that a
 drawn toward a horizontal and not toward whatever lies nearest.
 """
 
+from typing import override
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -93,6 +95,7 @@ class Mismatch(nn.Module):
         blurs = [blur_matrix(f, SIDE, SIDE) * s**0.25 for f, s in zip(further, BLURS, strict=True)]
         self.register_buffer("blurs", torch.stack(blurs)[:, None, None], persistent=False)
 
+    @override
     def forward(self, maps: Tensor, target: Tensor, weight: Tensor | float = 1.0) -> Tensor:
         """`maps` is first scaled part of the way to the target's total length.
 

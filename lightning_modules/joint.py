@@ -1,5 +1,7 @@
 """Stage II: TNet is also judged by what the frozen RNet draws on its skeletons (Eq. 18)."""
 
+from typing import override
+
 from chirogan.configs.schema import JointStageConfig
 from chirogan.datamodules.store import Batch
 from chirogan.lightning_modules import losses
@@ -14,16 +16,19 @@ class JointTraining(TNetPretraining):
     critics = ("D_T", "D_R")
     schedule: JointStageConfig
 
+    @override
     def generate(self, batch: Batch) -> Translated:
         fakes = super().generate(batch)
         return fakes._replace(x_hat=self.nets["G_R"](fakes.forth.skeletons.image, batch.target))
 
+    @override
     def contests(self, batch: Batch, fakes: Translated) -> dict[str, Contest]:
         assert fakes.x_hat is not None
         weights = self.schedule
         glyphs = Contest(to_signed(batch.ink), fakes.x_hat, weights.glyph_adv, weights.glyph_cls)
         return super().contests(batch, fakes) | {"D_R": glyphs}
 
+    @override
     def generator_terms(self, batch: Batch, fakes: Translated) -> dict[str, Terms]:
         weights, back = self.schedule, self.go_back(batch, fakes)
         rendered = losses.renderer_terms(

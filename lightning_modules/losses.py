@@ -11,8 +11,8 @@ from torch.nn import functional as F
 
 from chirogan.networks.critic import Verdict
 
-Terms = dict[str, tuple[float, Tensor]]
-CriticFn = Callable[[Tensor], Verdict]
+type Terms = dict[str, tuple[float, Tensor]]
+type CriticFn = Callable[[Tensor], Verdict]
 
 
 def total(terms: Terms) -> Tensor:

@@ -1,7 +1,7 @@
 """Muon for the inner convolutions, and Adam for the rest. This is our addition."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, override
 
 import torch
 from torch import Tensor
@@ -31,6 +31,7 @@ class AdamWithMuon(torch.optim.Adam):
             adjust_lr_fn="match_rms_adamw",
         )
 
+    @override
     def step(self, closure: Any = None) -> Any:
         for kernel, matrix in self._kernels.items():
             assert kernel.grad is not None

@@ -6,6 +6,7 @@ has several, each through a different network, so we average each update's gradi
 
 import atexit
 from collections.abc import Sequence
+from typing import override
 
 import torch
 import torch.distributed as dist
@@ -14,6 +15,7 @@ from torch import Tensor
 
 
 class UnwrappedDDP(DDPStrategy):
+    @override
     def configure_ddp(self) -> None:
         assert self.model is not None
         if dist.get_backend() == "gloo":  # Lightning closes only NCCL's group

@@ -4,6 +4,8 @@ Radicals recur. So for each of 13 windows on a skeleton, some skeletons of the t
 much the same part in the same place, and show how that style would write it.
 """
 
+from typing import override
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -64,6 +66,7 @@ class Parts(nn.Module):
         return torch.tensordot(self.windows.flatten(1), by_block, dims=1)
 
     @torch.no_grad()
+    @override
     def forward(self, maps: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """The maps pieced together from the best parts, and the trust that each cell deserves."""
         with torch.autocast(maps.device.type, enabled=False):

@@ -6,6 +6,8 @@ from real glyphs, and RNet's translations answer to it by Eq. 10. A copy of RNet
 them to their shapes.
 """
 
+from typing import override
+
 import torch
 from torch.nn import functional as F
 
@@ -27,18 +29,22 @@ class Polishing(Stage[None]):
         super().__init__(config, networks, ("G_R",))
         networks.trained.add("anchor")  # so that a checkpoint holds it
 
+    @override
     def on_train_start(self) -> None:
         if not self.step:
             self.nets["anchor"].load_state_dict(self.nets["G_R"].state_dict())
 
+    @override
     def generate(self, batch: Batch) -> None:
         """The classifier sees no fakes, which makes its many steps cheap."""
 
+    @override
     def critic_terms(self, batch: Batch, fakes: None) -> dict[str, Terms]:
         with self._autocast():
             guesses = self.nets["classifier"](to_signed(batch.ink))
         return {"classifier": {"cls": (1, F.cross_entropy(guesses, batch.source))}}
 
+    @override
     def generator_terms(self, batch: Batch, fakes: None) -> dict[str, Terms]:
         rnet, style = self.networks.model.rnet, batch.target
         with torch.no_grad():

@@ -1,5 +1,7 @@
 """The history pool (Shrivastava et al. 2017), which shows a critic old fakes beside new ones."""
 
+from typing import override
+
 import torch
 from torch import Tensor, nn
 
@@ -19,6 +21,7 @@ class HistoryPool(nn.Module):
         self.register_buffer("images", torch.zeros(depth, columns, 1, size, size))
         self.register_buffer("filled", torch.zeros(depth, columns, 1, 1, 1, dtype=torch.bool))
 
+    @override
     def forward(self, fakes: Tensor, chance: Tensor) -> Tensor:
         """Where `chance` is under a half, store the fake and return the one that it replaces."""
         depth = len(self.images)

@@ -1,6 +1,6 @@
 """RNet's pretraining: draw each glyph from its skeleton (Eq. 12 and 13)."""
 
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 import torch
 from torch import Tensor
@@ -35,9 +35,11 @@ class RNetPretraining(AdversarialStage[Rendered]):
         self.foreign = foreign
         self.mismatch = guide.Mismatch()
 
+    @override
     def peak_rate(self, name: str) -> float:
         return (name == "registrar" and self.config.rnet.registrar_lr) or super().peak_rate(name)
 
+    @override
     def generate(self, batch: Batch) -> Rendered:
         size, wobble = self.config.data.size, self.config.rnet.wobble
         points, registration = self._register(batch) if self.foreign else (batch.points, {})
@@ -66,9 +68,11 @@ class RNetPretraining(AdversarialStage[Rendered]):
         moved = torch.where(fits[:, None, None], moved, batch.points[:count])
         return torch.cat([moved, batch.points[count:]]), terms
 
+    @override
     def contests(self, batch: Batch, fakes: Rendered) -> dict[str, Contest]:
         return {"D_R": Contest(fakes.x, fakes.drawn, self.schedule.adv, self.schedule.cls)}
 
+    @override
     def generator_terms(self, batch: Batch, fakes: Rendered) -> dict[str, Terms]:
         weights = self.config.rnet
         verdict = self.nets["D_R"](fakes.drawn) if self.critics else None

@@ -6,7 +6,7 @@ generator are. The optimizers, the schedule and the order of updates are here.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, override
 
 import torch
 from lightning.pytorch import LightningModule
@@ -24,10 +24,8 @@ from chirogan.lightning_modules.tally import Tally
 CRITIC_BETAS = (0.5, 0.999)
 ENDLESS = 2**40  # steps, where a time budget ends the stage
 
-Fakes = TypeVar("Fakes")
 
-
-class Stage(LightningModule, ABC, Generic[Fakes]):
+class Stage[Fakes](LightningModule, ABC):
     name: ClassVar[str]
     critics: tuple[str, ...]
 
@@ -79,6 +77,7 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
         steps = range(self.step, ENDLESS if schedule.minutes else schedule.steps)
         return f"{self.config.seed}/{self.name}", steps, schedule.batch_size * schedule.critic_steps
 
+    @override
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         trainer, on_gpu = self.config.trainer, self.device.type == "cuda"
         has_bf16 = on_gpu and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -113,6 +112,7 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
         fall = (1 - progress) / schedule.decay if schedule.decay else 1
         return min(rise, 1, fall)
 
+    @override
     def training_step(self, batch: Batch) -> None:
         factor = self.rate_factor()
         for name, adam in self.adam.items():
@@ -153,5 +153,6 @@ class Stage(LightningModule, ABC, Generic[Fakes]):
         # Its cache of cast weights would outlive the optimizers' steps.
         return torch.autocast(self.device.type, torch.bfloat16, self._bf16, cache_enabled=False)
 
+    @override
     def on_train_end(self) -> None:
         self._update = self.update  # frees the graph's memory for the next stage

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 import torch
 from torch import Tensor
@@ -43,14 +43,17 @@ class TNetPretraining(AdversarialStage[Translated]):
         if self.schedule.guide and self.pairing != "all":
             self.parts = Parts(store, config.data.size)
 
+    @override
     def generate(self, batch: Batch) -> Translated:
         y = Skeletons.draw(batch.points, self.config.data.size)
         return Translated(y, self.nets["G_T"](y, batch.target))
 
+    @override
     def contests(self, batch: Batch, fakes: Translated) -> dict[str, Contest]:
         y_hat, weights = fakes.forth.skeletons.image, self.schedule
         return {"D_T": Contest(fakes.y.image, y_hat, weights.adv, weights.cls)}
 
+    @override
     def generator_terms(self, batch: Batch, fakes: Translated) -> dict[str, Terms]:
         wanted = self.schedule.cycle or self.schedule.content
         back = self.go_back(batch, fakes) if wanted else None

@@ -4,7 +4,7 @@ import io
 import struct
 import zlib
 from functools import cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import numpy as np
 import pytest
@@ -211,7 +211,7 @@ def test_a_dot_stays_though_the_frame_cuts_it():
     assert cut_out(picture).box[1] == 0
 
 
-@pytest.mark.parametrize("suffix", [".JPG", ".heic", ".webp", ".tiff", ".gif", ".BMP", ".png"])
+@pytest.mark.parametrize("suffix", [".JPG", ".webp", ".tiff", ".gif", ".BMP", ".png"])
 def test_each_format_is_read_upright(tmp_path, expected, suffix):
     images, options = clean(), {}
     if suffix not in (".gif", ".BMP"):
@@ -220,6 +220,12 @@ def test_each_format_is_read_upright(tmp_path, expected, suffix):
         exif[0x0112] = 6
         options["exif"] = exif.tobytes()
     assert iou(read(tmp_path / "in", images, suffix, **options), expected["brush"]).min() > 0.9
+
+
+def test_a_phones_heic_is_read_upright(expected):
+    """It is `brush`'s 永, stored on its side. The decoder that we use cannot write one."""
+    glyphs = open_source(Path(__file__).with_name("turned.heic")).glyphs()
+    assert resemblance.likeness(glyphs.ink, expected["brush"][:1]) > 0.99
 
 
 def test_images_of_many_sizes_share_their_framing(tmp_path, expected):

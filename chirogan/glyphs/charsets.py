@@ -9,7 +9,7 @@ from typing import Literal
 
 from chirogan.errors import SourceError
 
-Split = Literal["train", "val", "test"]
+type Split = Literal["train", "val", "test"]
 _STAND_INS = range(0x40000, 0xE0000)  # ten planes in which Unicode has assigned nothing
 
 

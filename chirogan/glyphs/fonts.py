@@ -8,6 +8,7 @@ import hashlib
 import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import override
 
 import numpy as np
 from fontTools.ttLib import TTFont
@@ -58,12 +59,15 @@ class Font(Source):
             ImageDraw.Draw(image).text((-left, -top), char, 255, font, anchor="ls")
             yield char, np.asarray(image), complex(-left, -top), font.getlength(char)
 
+    @override
     def chars(self) -> str:
         return "".join(sorted(filter(is_hanzi, self._mapped)))
 
+    @override
     def digest(self) -> str:
         return f"{hashlib.sha256(self._data).hexdigest()}#{self._face}"
 
+    @override
     def glyphs(self, text: str | None = None, size: int = SIZE, *, every: bool = False) -> GlyphSet:
         chars = "".join(dict.fromkeys(self.chars() if text is None else visible(text)))
         ink = np.empty((len(chars), size, size), np.uint8)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from chirogan.glyphs.charsets import code_point, is_label, visible
 
-Ink = NDArray[np.uint8]
+type Ink = NDArray[np.uint8]
 """Images as ink coverage: 0 is paper and 255 is ink."""
 
 INK_THRESHOLD = 128
@@ -31,7 +32,7 @@ IMAGE_SUFFIXES = (
     ".bmp",
 )
 
-Order = Literal["rows", "columns"]
+type Order = Literal["rows", "columns"]
 """Rows from the top, or columns from the right."""
 
 
@@ -141,5 +142,5 @@ class Source(ABC):
     ) -> Iterator[GlyphSet]:
         """What `glyphs` gives, in at least one part, so that memory stays bounded."""
         chars = self.chars() if text is None else "".join(dict.fromkeys(visible(text)))
-        for start in range(0, len(chars) or 1, PART):
-            yield self.glyphs(chars[start : start + PART], size, every=every)
+        for part in list(batched(chars, PART)) or [()]:
+            yield self.glyphs("".join(part), size, every=every)

@@ -24,7 +24,7 @@ REACH = 2.0  # of the square that is compared, in standard deviations of the ink
 RATIO = 1.5  # how many times further off than the nearest character a label may be
 DOUBTED = "doubted"
 
-Vectors = NDArray[np.float32]
+type Vectors = NDArray[np.float32]
 
 
 def describe(ink: Ink) -> Vectors:
@@ -109,4 +109,4 @@ def first_slip(ink: Ink, chars: str) -> int:
     expected = np.array([references[rows[c]] if c in rows else 0 * mean for c in chars])
     count = min(len(seen), len(expected))
     gain = (seen[:count] * expected[:count]).sum(1) - (seen[-count:] * expected[-count:]).sum(1)
-    return int(np.append(0, gain.cumsum()).argmax())
+    return int(np.cumulative_sum(gain, include_initial=True).argmax())

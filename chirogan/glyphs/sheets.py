@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 LINE = 20
 
-Grid = NDArray[np.intp]
+type Grid = NDArray[np.intp]
 """For each cell of a picture, the index of its glyph, or -1 for a gap."""
 
 

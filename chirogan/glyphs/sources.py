@@ -8,7 +8,7 @@ from chirogan.errors import SourceError
 from chirogan.glyphs.fonts import SAMPLE_FONTS, Font
 from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, Source
 
-SourceLike = str | os.PathLike[str] | Source
+type SourceLike = str | os.PathLike[str] | Source
 DEFAULT_SOURCE = "kai"
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from chirogan.metrics.judges.panel import Judges
     from chirogan.metrics.ocr import Reader
 
-Writer = Callable[[Direction, str], tuple[str, Seen] | None]
+type Writer = Callable[[Direction, str], tuple[str, Seen] | None]
 """Gives those of the characters that it can draw and their glyphs; None if it lacks a style."""
 
 ENOUGH = 20  # shared characters, below which a direction is also tried on the source's others

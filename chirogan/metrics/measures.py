@@ -1,5 +1,7 @@
 """The metrics: the paper's four, and those for what they miss."""
 
+from typing import override
+
 import torch
 from torch import Tensor
 from torchmetrics.image.kid import poly_kernel
@@ -7,7 +9,7 @@ from torchmetrics.image.kid import poly_kernel
 from chirogan.glyphs.glyphset import INK_THRESHOLD
 from chirogan.metrics.per_glyph import PerGlyph, Trial
 
-Parts = tuple[Tensor, Tensor | bool]
+type Parts = tuple[Tensor, Tensor | bool]
 
 
 def _area(inked: Tensor) -> Tensor:
@@ -17,6 +19,7 @@ def _area(inked: Tensor) -> Tensor:
 class IoU(PerGlyph):
     why_absent = "the two styles share no held-out character"
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         drawn, truth = trial.drawn.ink >= INK_THRESHOLD, trial.truth >= INK_THRESHOLD
         return _area(drawn & truth) / _area(drawn | truth), _area(truth) > 0
@@ -27,6 +30,7 @@ class InkArea(PerGlyph):
 
     why_absent = IoU.why_absent
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         return _area(trial.drawn.ink >= INK_THRESHOLD), _area(trial.truth >= INK_THRESHOLD)
 
@@ -36,6 +40,7 @@ class StyleError(PerGlyph):
 
     needs = "judges"
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         return trial.drawn.style != trial.target, True
 
@@ -43,6 +48,7 @@ class StyleError(PerGlyph):
 class StyleAccuracy(StyleError):
     """Over all directions, the paper's multi-style accuracy."""
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         return ~super().measure(trial)[0], True
 
@@ -52,6 +58,7 @@ class ContentError(PerGlyph):
 
     needs = "judges"
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         assert trial.judges
         return ~trial.judges.same_character(trial.source.code, trial.drawn.code), True
@@ -67,6 +74,7 @@ class KID(PerGlyph):
     needs = "judges"
     why_absent = "KID needs two held-out glyphs and two training glyphs"
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         assert trial.judges
         drawn, real = trial.drawn.pooled.double(), trial.judges.references[trial.target].double()
@@ -85,6 +93,7 @@ class Misread(PerGlyph):
     needs = "reader"
     why_absent = "the OCR knows no held-out character"
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         assert trial.reader
         known = torch.isin(trial.code_points, trial.reader.known)
@@ -92,6 +101,7 @@ class Misread(PerGlyph):
 
 
 class Speckled(PerGlyph):
+    @override
     def measure(self, trial: Trial) -> Parts:
         return trial.drawn.specks > 0, True
 
@@ -99,6 +109,7 @@ class Speckled(PerGlyph):
 class Broken(PerGlyph):
     """The share with more gaps than their source, since some characters have strokes in line."""
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         return trial.drawn.gaps > trial.source.gaps, True
 
@@ -106,6 +117,7 @@ class Broken(PerGlyph):
 class Blank(PerGlyph):
     """The share with under a tenth of their source's ink."""
 
+    @override
     def measure(self, trial: Trial) -> Parts:
         drawn, source = (_area(seen.ink >= INK_THRESHOLD) for seen in (trial.drawn, trial.source))
         return drawn < source / 10, True

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypedDict, override
 
 import torch
 from torch import Tensor
@@ -76,6 +76,7 @@ class PerGlyph(Metric):
     def measure(self, trial: Trial) -> tuple[Tensor, Tensor | bool]:
         """Each glyph's part of the numerator, and of the denominator. Where that is 0, no part."""
 
+    @override
     def update(self, trial: Trial | None = None) -> None:
         if trial is not None:
             above, below = self.measure(trial)
@@ -83,6 +84,7 @@ class PerGlyph(Metric):
             parts = torch.stack([above, below], dim=1).where(below[:, None] > 0, 0)
             self.sums[trial.direction, trial.places] += parts.to(self.device)
 
+    @override
     def compute(self) -> Tensor:
         """The sums over all ranks, for `estimate`."""
         return self.sums.cpu().clone()

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.metrics.per_glyph import Estimate, PerGlyph
 
-Direction = tuple[str, str]
-Summary = dict[str, dict[str, Estimate]]
+type Direction = tuple[str, str]
+type Summary = dict[str, dict[str, Estimate]]
 """For each group of directions, each metric's estimate."""
 
 

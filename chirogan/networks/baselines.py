@@ -1,6 +1,7 @@
 """The other methods' generators, each in TNet's place."""
 
 from collections.abc import Iterable
+from typing import override
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +14,7 @@ from chirogan.networks.tnet import TNet, Transformed, UNetTNet
 
 
 class NoTNet(TNet):
+    @override
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         return Transformed(y, y.image)
 
@@ -29,6 +31,7 @@ class StarGANTNet(TNet):
         )
         self.up = nn.Sequential(*layers.upsampling(settings))
 
+    @override
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         folded = F.pixel_unshuffle(y.image, self.patch)
         content = self.down(layers.with_style(folded, style, self.styles))
@@ -42,6 +45,7 @@ class RedrawingUNet(UNetTNet):
         super().__init__(settings, styles, size, outputs=settings.patch**2)
         self.patch = settings.patch
 
+    @override
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         content, maps = self.content_and_maps(y, style)
         return Transformed(Skeletons((y.image + F.pixel_shuffle(maps, self.patch)).tanh()), content)
@@ -54,6 +58,7 @@ class SeparateTNets(TNet):
         super().__init__()
         self.generators = nn.ModuleList(generators)
 
+    @override
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         image = torch.empty_like(y.image)
         for number, generator in enumerate(self.generators):

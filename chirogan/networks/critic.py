@@ -1,7 +1,7 @@
 """The critic, which is one network for glyphs (D_R) and skeletons (D_T), and a classifier."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 import torch
 from torch import Tensor, nn
@@ -33,6 +33,7 @@ class Critic(nn.Module):
         self.adv = nn.Conv2d(width, 1, 3, padding=1, bias=False)
         self.cls = nn.Linear(width * (size // settings.stride()) ** 2, styles, bias=False)
 
+    @override
     def forward(self, images: Tensor) -> Verdict:
         x, features = images, []
         for layer in self.trunk:
@@ -55,6 +56,7 @@ class StrokeClassifier(nn.Module):
             self.votes.extend([nn.Conv2d(inputs, outputs, 4, 2, padding=1), nn.LeakyReLU(0.2)])
         self.votes.append(nn.Conv2d(self.WIDTHS[-1], styles, 1))
 
+    @override
     def forward(self, images: Tensor) -> Tensor:
         ink = images + 1  # paper is 0, like the padding
         return self.GAIN * self.votes(ink).float().mean((2, 3))
@@ -67,6 +69,7 @@ class SeparateCritics(nn.Module):
         super().__init__()
         self.critics = nn.ModuleList(Critic(settings, styles, size) for _ in range(styles))
 
+    @override
     def forward(self, images: Tensor, style: Tensor) -> Verdict:
         """Each image goes to the critic of the style that it claims to have."""
         verdicts = [critic(images[style == number]) for number, critic in enumerate(self.critics)]

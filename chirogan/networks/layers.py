@@ -1,6 +1,7 @@
 """The blocks that the caption of the paper's Fig. 2 defines, with StarGAN's kernel sizes."""
 
 from itertools import pairwise
+from typing import override
 
 import torch
 from torch import Tensor, nn
@@ -39,6 +40,7 @@ class ResBlock(nn.Module):
         last = nn.Conv2d(width, width, 3, padding=1, bias=False)
         self.residual = nn.Sequential(conv_block(width, width), last, _instance_norm(width))
 
+    @override
     def forward(self, x: Tensor) -> Tensor:
         return x + self.residual(x)
 

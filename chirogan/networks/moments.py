@@ -1,5 +1,7 @@
 """The moment baseline: a TNet that only scales and shifts. Any learned one has to beat it."""
 
+from typing import override
+
 import torch
 from torch import Tensor
 
@@ -33,6 +35,7 @@ class MomentTNet(TNet):
         super().__init__()
         self.register_buffer("averages", torch.ones(styles, 2, 2))
 
+    @override
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         assert y.points is not None
         own = (self.averages.mean(0) if y.style is None else self.averages[y.style])[None]

@@ -1,5 +1,7 @@
 """A training aid that lays one style's skeleton over another's of the same character."""
 
+from typing import override
+
 import torch
 from torch import Tensor, nn
 
@@ -21,6 +23,7 @@ class Registrar(nn.Module):
         self.encoder = Encoder(settings, size, channels=2)
         self.decoder = Decoder(settings, styles=0, outputs=2)
 
+    @override
     def forward(self, moving: Skeletons, fixed: Skeletons, style: Tensor) -> Tensor:
         """The flow that lays `moving` over `fixed`, which is in `style`."""
         both = torch.cat([moving.image, fixed.image], dim=1)
@@ -34,5 +37,6 @@ class RoteRegistrar(nn.Module):
         super().__init__()
         self.tnet = WarpTNet(settings, styles, size)
 
+    @override
     def forward(self, moving: Skeletons, fixed: Skeletons, style: Tensor) -> Tensor:
         return self.tnet(moving, style).flow

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from itertools import pairwise
+from typing import override
 
 import torch
 from torch import Tensor, nn
@@ -20,6 +21,7 @@ class RNet(nn.Module, ABC):
     def logits(self, y: Tensor, style: Tensor) -> Tensor:
         """The glyph before its tanh: half the log-odds of ink."""
 
+    @override
     def forward(self, y: Tensor, style: Tensor) -> Tensor:
         """G_R(y, c), for skeleton images `y` and style indices."""
         return self.logits(y, style).tanh()
@@ -47,6 +49,7 @@ class PaperRNet(RNet):
         )
         self.head = layers.to_image(settings)
 
+    @override
     def logits(self, y: Tensor, style: Tensor) -> Tensor:
         x = layers.with_style(F.pixel_unshuffle(y, self.patch), style, self.styles)
         skips = []
@@ -66,13 +69,16 @@ class CompactRNet(RNet):
         self.encoder = Encoder(settings, size)
         self.decoder = Decoder(settings, styles, outputs=self.patch**2)
 
+    @override
     def logits(self, y: Tensor, style: Tensor) -> Tensor:
         # Starting from the skeleton itself, the network has only the difference to learn.
         return y + F.pixel_shuffle(self.decoder(self.encoder(y), style), self.patch)
 
+    @override
     def tidy(self, logits: Tensor) -> Tensor:
         return _without_crumbs(_without_dither(logits))
 
+    @override
     def finish(self, logits: Tensor) -> Tensor:
         """The same outline with an edge one pixel wide, in place of a grey haze of odds."""
         logits = self.tidy(logits)
@@ -106,8 +112,10 @@ def _without_crumbs(logits: Tensor) -> Tensor:
 class NoRNet(RNet):
     """For the baselines whose TNet gives the glyph itself."""
 
+    @override
     def logits(self, y: Tensor, style: Tensor) -> Tensor:
         return y
 
+    @override
     def finish(self, logits: Tensor) -> Tensor:
         return logits

@@ -1,7 +1,7 @@
 """TNet's generator G_T(y, c) = F(E(y), H(c)), which gives a skeleton a style's structure."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 import torch
 from torch import Tensor, nn
@@ -23,6 +23,7 @@ class Transformed(NamedTuple):
 
 class TNet(nn.Module, ABC):
     @abstractmethod
+    @override
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         """G_T(y, c). It is not told the source's style."""
 
@@ -50,6 +51,7 @@ class PaperTNet(TNet):
             *layers.upsampling(settings),
         )
 
+    @override
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         content = self.E(y.image)
         c = layers.one_hot(style, self.styles)[..., None, None]
@@ -83,6 +85,7 @@ class WarpTNet(UNetTNet):
     def __init__(self, settings: GeneratorSettings, styles: int, size: int) -> None:
         super().__init__(settings, styles, size, outputs=2)
 
+    @override
     def forward(self, y: Skeletons, style: Tensor) -> Transformed:
         content, maps = self.content_and_maps(y, style)
         flow = FLOW_GAIN * maps

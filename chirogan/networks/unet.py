@@ -6,6 +6,7 @@ resolution, which is what makes these networks quick on a CPU.
 
 import math
 from itertools import pairwise
+from typing import override
 
 import torch
 from torch import Tensor, nn
@@ -53,6 +54,7 @@ class Block(nn.Module):
         self.first, self.second = conv(width, width), zeroed(conv(width, width))
         self.modulation = nn.Parameter(torch.zeros(styles, 2 * width)) if styles else None
 
+    @override
     def forward(self, x: Tensor, style: Tensor | None = None) -> Tensor:
         h = self.first(self.norm(x))
         if self.modulation is not None and style is not None:
@@ -78,6 +80,7 @@ class Encoder(nn.Module):
         self.downs = nn.ModuleList(conv(a, b, stride=2) for a, b in pairwise(widths))
         self.levels = nn.ModuleList(Block(width) for width in widths)
 
+    @override
     def forward(self, images: Tensor) -> list[Tensor]:
         ink = images + 1  # paper is 0, like the padding
         if self.shrink > 1:
@@ -103,6 +106,7 @@ class Decoder(nn.Module):
         )
         self.head = nn.Sequential(norm(widths[-1]), zeroed(conv(widths[-1], outputs)))
 
+    @override
     def forward(self, features: list[Tensor], style: Tensor | None) -> Tensor:
         x = features[-1]
         for depth, level in enumerate(self.levels):

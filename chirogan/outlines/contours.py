@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from chirogan.glyphs.glyphset import INK_THRESHOLD, Ink
 
-Points = NDArray[np.complex128]
+type Points = NDArray[np.complex128]
 """x + iy, with y down. The first pixel spans 0 to 1."""
-Indices = NDArray[np.intp]
+type Indices = NDArray[np.intp]
 
 SMALLEST = 2.0  # the area in pixels of a blot or a hole that is traced
 FEWEST = 8  # points of a loop

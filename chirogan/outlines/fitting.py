@@ -17,7 +17,7 @@ ROUNDS = 3  # of splitting the pieces that stray
 STEPS = 3  # of least squares in each round, between which the points slide along the curve
 TURN = 1.3  # radians that one piece takes at first
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 class Contour(NamedTuple):
@@ -27,7 +27,7 @@ class Contour(NamedTuple):
     on_curve: NDArray[np.bool_]
 
 
-Outline = list[Contour]
+type Outline = list[Contour]
 
 
 class _Sections:

@@ -12,7 +12,7 @@ from chirogan.glyphs.sheets import Grid
 from chirogan.outlines.contours import Points
 from chirogan.outlines.fitting import Contour, Outline
 
-Pair = tuple[float, float]
+type Pair = tuple[float, float]
 
 _T = np.arange(8) / 8
 _CUBIC = np.array([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])

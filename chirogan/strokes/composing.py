@@ -7,6 +7,7 @@ named controls, and `joining` then settles the strokes against each other.
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -59,8 +60,7 @@ class Composer:
     def strokes(self, text: str, style: Style) -> Iterator[tuple[str, Points]]:
         """Each distinct character that the data has, and its shapes on a glyph's canvas."""
         chars = [char for char in dict.fromkeys(text) if char in self.data]
-        for start in range(0, len(chars), CHUNK):
-            part = chars[start : start + CHUNK]
+        for part in map(list, batched(chars, CHUNK)):
             yield from zip(part, self._styled(part, style), strict=True)
 
     def glyphs(self, text: str, style: Style, size: int = SIZE) -> GlyphSet:

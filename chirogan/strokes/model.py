@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, override
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -108,6 +108,7 @@ class StrokeModel(ShapeModel):
         return curves.resampled(curves.flattened(self.mean))
 
     @staticmethod
+    @override
     def _prior(mean: Points) -> Floats:
         """A Gaussian process: near points move together, and the edge swells and shrinks smoothly.
 

@@ -58,8 +58,8 @@ def restore(model: StrokeModel, ink: Ink) -> Points:
 
 def _pose(mean: Points, seen: Points) -> tuple[complex, complex]:
     """The factor and shift that give the mean the heading and the extent of what is left."""
-    own, theirs = (np.sqrt(((each - each.mean()) ** 2).sum()) for each in (mean, seen))
-    own, theirs = own / abs(own), theirs / abs(theirs) * np.sign(dot(own, theirs))
+    own, theirs = (complex(np.sqrt(((each - each.mean()) ** 2).sum())) for each in (mean, seen))
+    own, theirs = own / abs(own), theirs / abs(theirs) * float(np.sign((theirs / own).real))
     middles, lengths = [], []
     for points, axis in ((mean, own), (seen, theirs)):
         turned = points / axis

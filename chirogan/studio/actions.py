@@ -27,7 +27,7 @@ STROKES = {
 }
 TEXT, DRAWING, UPLOAD = "Text", "Drawing", "Upload"
 
-Picture = Image.Image | None
+type Picture = Image.Image | None
 
 
 class Actions:

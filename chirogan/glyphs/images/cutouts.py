@@ -27,7 +27,7 @@ NEAR = 0.3  # of the character's extent: how far off a lesser blot may lie
 # A page has more blots than any character, and finer strokes than a speckled rubbing.
 CROWD, SLENDER = 30, 50
 _AROUND = np.ones((3, 3), bool)
-Box = tuple[int, int, int, int]
+type Box = tuple[int, int, int, int]
 
 
 class Cutout(NamedTuple):

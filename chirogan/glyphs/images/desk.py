@@ -16,7 +16,7 @@ SLIP = 0.02  # of the picture: a smaller sheet is a patch between strokes
 DEEP = 3  # stroke widths: what reaches this far in from the frame is no stroke
 APART = 30  # grey levels by which paper, ink and desk differ, at least
 
-Mask = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 
 
 def off_the_desk(picture: Image.Image, *, one_character: bool = False) -> Image.Image:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-Coverage = NDArray[np.float32]
+type Coverage = NDArray[np.float32]
 """From 0 for paper to 1 for ink."""
 
 FAINTEST = 0.15  # the contrast below which there is no ink
@@ -25,13 +25,13 @@ def without_padding(picture: Image.Image) -> Image.Image:
     rows, columns = (np.flatnonzero(foreign.mean(axis) > 0.2) for axis in (1, 0))
     if min(len(rows), len(columns)) < 16 or not 0.4 < len(rows) / len(columns) < 2.5:
         return picture
-    box = columns[0] + 2, rows[0] + 2, columns[-1] - 1, rows[-1] - 1
+    box = int(columns[0]) + 2, int(rows[0]) + 2, int(columns[-1]) - 1, int(rows[-1]) - 1
     inside = np.s_[box[1] : box[3], box[0] : box[2]]
     sheet = pixels[inside].mean(2)
     plain = np.mean(np.abs(sheet - np.median(rim(sheet))) < 90)
     # Unlike a heavy 国, a sheet is mostly of one shade. Unlike 一, not all of it is.
     if sheet.size < 0.93 * foreign.size and 0.65 < plain < 0.995 and _is_rectangle(contrast, box):
-        left, top, right, bottom = (int(edge) * picture.width // small.width for edge in box)
+        left, top, right, bottom = (edge * picture.width // small.width for edge in box)
         return picture.crop((left, top, right, bottom))
     return picture
 

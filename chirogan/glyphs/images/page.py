@@ -27,7 +27,7 @@ SKEW = 8  # degrees either way
 RULE = 0.45  # of the writing's longer side: a straight run this long is a ruled line
 SLENDER = 25  # and it has to be this many stroke widths long, as a stroke on a small page is not
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 class Page(NamedTuple):

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import numpy as np
-import pillow_heif
+import pi_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from chirogan.errors import SourceError
 
-pillow_heif.register_heif_opener()
+pi_heif.register_heif_opener()
 
 FORMATS = ("PNG", "JPEG", "HEIF", "WEBP", "TIFF", "GIF", "BMP")
 MAX_PIXELS = 85_000_000  # A3 at 600 dpi has 70 million

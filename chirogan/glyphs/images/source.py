@@ -6,8 +6,9 @@ import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import batched
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 import numpy as np
 from PIL import Image
@@ -40,7 +41,7 @@ class Scan(NamedTuple):
     frame: float
 
 
-Read = Scan | Image.Image | Note | None
+type Read = Scan | Image.Image | Note | None
 """A scan; a glyph that we normalised before; why there is neither; or None for our own sheets."""
 
 
@@ -68,13 +69,16 @@ class Images(Source):
         self._probes: dict[Path, Read] = dict.fromkeys(self.files[:: -(-len(self.files) // PROBES)])
         """The sample that fixes the scale, with each one's result once it has been read."""
 
+    @override
     def chars(self) -> str:
         return "".join(dict.fromkeys(self._chars[file] for file in self.files))
 
+    @override
     def digest(self) -> str:
         content = "".join(self._chars[file] + self._hashes[file].hex() for file in self.files)
         return hashlib.sha256(f"{VERSION}{content}".encode()).hexdigest()
 
+    @override
     def glyphs(self, text: str | None = None, size: int = SIZE, *, every: bool = False) -> GlyphSet:
         if text is None:
             return GlyphSet.joined(list(self.parts(None, size)))
@@ -86,6 +90,7 @@ class Images(Source):
         result.missing = "".join(char for char in order if char not in drawn and is_label(char))
         return result
 
+    @override
     def parts(
         self, text: str | None = None, size: int = SIZE, *, every: bool = False
     ) -> Iterator[GlyphSet]:
@@ -136,9 +141,9 @@ class Images(Source):
 
     def _read_all(self, files: Sequence[Path]) -> Iterator[Read]:
         with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-            for start in range(0, len(files), 64):
+            for part in batched(files, 64):
                 with warnings.catch_warnings(action="ignore"):  # Pillow's, about what we report
-                    batch = list(pool.map(self._read, files[start : start + 64]))
+                    batch = list(pool.map(self._read, part))
                 yield from batch
 
     def _read(self, file: Path) -> Read:

@@ -1,6 +1,7 @@
 """The layers of the two judges that learn. They sit on the trunk's features."""
 
 from collections.abc import Callable
+from typing import override
 
 import torch
 from torch import Tensor, nn
@@ -44,6 +45,7 @@ class ContentHead(nn.Module):
         self.threshold = nn.Parameter(torch.tensor(0.3))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
 
+    @override
     def forward(self, grid: Tensor) -> Tensor:
         code = self.layers(grid.float())
         return code / code.square().mean((1, 2, 3), keepdim=True).sqrt()

@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 import timm
 import torch
@@ -43,6 +43,7 @@ class Trunk(nn.Module):
         return digest.hexdigest()
 
     @torch.no_grad()
+    @override
     def forward(self, ink: Tensor) -> Features:
         """From bytes of shape (N, size, size)."""
         device = next(self.parameters()).device

@@ -1,5 +1,7 @@
 """ENet as the paper writes it: one convolution and one residual step for each mask."""
 
+from typing import override
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -16,6 +18,7 @@ class MaskLayer(nn.Module):
         self.arbitrary = int((mask.cells == ANY).sum())
         self.erodes = mask.erodes
 
+    @override
     def forward(self, x: Tensor) -> Tensor:
         padded = F.pad(x, (1, 1, 1, 1), value=PAPER)  # zeros would match neither colour
         match = F.relu(F.conv2d(padded, self.kernel) + self.arbitrary - 8)  # Eq. 4
@@ -32,6 +35,7 @@ class ENet(nn.Module):
         super().__init__()
         self.layers = nn.Sequential(*map(MaskLayer, MASKS))
 
+    @override
     def forward(self, x: Tensor) -> Tensor:
         for _ in range(pass_limit(*x.shape[2:])):
             before, x = x, self.layers(x)

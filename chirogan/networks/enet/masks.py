@@ -9,7 +9,7 @@ import numpy as np
 INK, PAPER, ANY = 1, -1, 0  # the paper's coding of a mask (Eq. 4)
 
 
-Offset = tuple[int, int]
+type Offset = tuple[int, int]
 AROUND: list[Offset] = [(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx]
 
 
