@@ -1,6 +1,7 @@
 """Folders of scans: how legible they are once cleaned, and what models make of their styles.
 
     python benchmarks/scans.py read FOLDER ...
+    python benchmarks/scans.py labels FOLDER ...
     python benchmarks/scans.py write RUN ... [--sheet sheet.png]
 
 `write` draws GB2312's test characters that no folder shows, from `kai`. The judges learn from the
@@ -16,6 +17,9 @@ from common import chars_of
 
 import chirogan
 from chirogan.configs import load_config
+from chirogan.glyphs.charsets import is_hanzi, split_of
+from chirogan.glyphs.doubts import doubt_labels
+from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.glyphs.sheets import captioned_rows
 from chirogan.lightning_modules.evaluation import open_exam
 from chirogan.metrics.exam import Exam
@@ -36,6 +40,22 @@ def read(folders: list[Path]) -> None:
         whole = right[torch.tensor([file not in clipped for file in glyphs.files])[known]]
         print(f"  {whole.float().mean():.1%} of the {len(whole)} that are not clipped")
         print(f"  {np.mean(count_specks(glyphs.ink) > 0):.1%} have a speck")
+
+
+def labels(folders: list[Path]) -> None:
+    """On validation and test characters, since the limits were chosen on the others."""
+    for folder in folders:
+        source = chirogan.open_source(folder)
+        text = "".join(c for c in source.chars() if is_hanzi(c) and split_of(c) != "train")
+        for name, glyphs in (("held out", source.glyphs(text)), ("all", source.glyphs())):
+            slipped = GlyphSet(glyphs.chars[1:], glyphs.ink[:-1])
+            wrong = [n for n, char in enumerate(slipped.chars) if char != glyphs.chars[n]]
+            wrong = [n for n in wrong if is_hanzi(slipped.chars[n])]
+            skipped = [note.subject for note in glyphs.notes if "characters;" in note.why]
+            true = len(doubt_labels(glyphs)) / sum(map(is_hanzi, glyphs.chars))
+            found = np.isin(wrong, doubt_labels(slipped)).mean()
+            print(f"{folder.name}, {name}: of {len(glyphs)}, {true:.1%} are doubted,", end=" ")
+            print(f"and {found:.1%} once shifted. Taken for several characters: {skipped}")
 
 
 def show(label: str, scores: Scores) -> None:
@@ -77,11 +97,11 @@ def write(runs: list[Path], sheet: Path | None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["read", "write"])
+    parser.add_argument("job", choices=["read", "labels", "write"])
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--sheet", type=Path)
     arguments = parser.parse_args()
     if arguments.job == "write":
         write(arguments.paths, arguments.sheet)
     else:
-        read(arguments.paths)
+        {"read": read, "labels": labels}[arguments.job](arguments.paths)

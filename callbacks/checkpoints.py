@@ -1,7 +1,8 @@
 """The clock of a stage: its time budget, its checkpoints, and a safe stop on a signal."""
 
-import signal
 import time
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, override
 
@@ -13,25 +14,25 @@ from chirogan.callbacks.base import StageCallback
 from chirogan.errors import RunError
 from chirogan.lightning_modules import checkpoint
 from chirogan.lightning_modules.stage import Stage
+from chirogan.signals import on_stop
 
 AGREE_EVERY = 10  # steps between the ranks' exchanges of time and signals, each of which waits
 
 
 class Checkpoints(StageCallback):
-    def __init__(self, path: Path, fingerprint: dict[str, str]) -> None:
-        self._path, self._fingerprint = path, fingerprint
+    def __init__(self, path: Path, provenance: Mapping[str, Any]) -> None:
+        self._path, self._provenance = path, provenance
         self._signalled = False
-        self._handlers: dict[signal.Signals, Any] = {}
+        self._handlers = ExitStack()
 
     @override
     def on_start(self, stage: Stage[Any]) -> None:
         self._origin = time.monotonic() - stage.seconds
         self._saved_at = stage.seconds
         # A handler only raises a flag. Lightning's own talks to the other ranks, which can hang.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            self._handlers[number] = signal.signal(number, self._raise_flag)
+        self._handlers.enter_context(on_stop(self._raise_flag))
 
-    def _raise_flag(self, number: int, frame: object) -> None:
+    def _raise_flag(self, number: int) -> None:
         self._signalled = True
 
     @override
@@ -50,13 +51,13 @@ class Checkpoints(StageCallback):
     def on_end(self, stage: Stage[Any]) -> None:
         _, stop = self._agree(stage, 0) if stage.ranks > 1 else (0, self._signalled)
         self._save(stage, stop)
-        self._restore_handlers()
+        self._handlers.close()
 
     @override
     def on_exception(
         self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
     ) -> None:
-        self._restore_handlers()
+        self._handlers.close()
 
     def _agree(self, stage: Stage[Any], seconds: float) -> tuple[float, bool]:
         values = torch.tensor([seconds, self._signalled], dtype=torch.float64, device=stage.device)
@@ -64,12 +65,8 @@ class Checkpoints(StageCallback):
         return values[0].item(), bool(values[1])
 
     def _save(self, stage: Stage[Any], stop: bool) -> None:
-        checkpoint.save(stage, self._path, self._fingerprint)
+        checkpoint.save(stage, self._path, self._provenance)
         self._saved_at = stage.seconds
         stage.trainer.strategy.barrier()  # no rank may exit while another still works on the save
         if stop:
             raise RunError(f"stopped at {stage.name} step {stage.step}; the same command resumes")
-
-    def _restore_handlers(self) -> None:
-        while self._handlers:
-            signal.signal(*self._handlers.popitem())

@@ -8,7 +8,8 @@ from lightning.pytorch.loggers import WandbLogger
 from PIL import Image
 
 from chirogan.callbacks.base import StageCallback, record
-from chirogan.glyphs.sheets import captioned_rows, save_picture
+from chirogan.files import write_bytes
+from chirogan.glyphs.sheets import captioned_rows, png_of
 from chirogan.lightning_modules.stage import Stage
 from chirogan.metrics.exam import Exam
 from chirogan.metrics.scores import logged
@@ -76,5 +77,5 @@ def write_sheet(model: Model, exam: Exam, path: Path) -> Image.Image | None:
             rows += [("transformed", transformed)] * model.uses_skeletons
             rows += [(f"result: {target}", result), (f"truth: {target}", sets[target].pick(chars))]
     sheet = captioned_rows(rows)
-    save_picture(sheet, path)
+    write_bytes(path, png_of(sheet))
     return sheet

@@ -1,5 +1,6 @@
-"""Writes that leave either the whole new file or what was there before."""
+"""Writes that lose nothing: each is whole or not at all, and never replaces a user's own work."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +12,9 @@ from chirogan.errors import ChiroganError
 
 MODEL_FILE = "model.safetensors"  # in a run folder
 PACKAGED = "pretrained"  # the name of the package's model
+RECEIPTS = ".chirogan-written"
+"""In each folder that we write into: a hash of the name and the content of each file we wrote."""
+DRAFTS = ".*.[0-9]*.part"
 
 
 def _draft(path: Path) -> Path:
@@ -37,8 +41,43 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
+    """For a file that is ours alone, such as a cache entry or a checkpoint."""
     with replacing(path) as file:
         file.write(data)
+
+
+def write_output(path: Path, data: bytes) -> None:
+    """For a file that users get. It replaces only a file that is still as we wrote it."""
+    if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
+        require_replaceable(path)
+        write_bytes(path, data)
+    if (receipt := _receipt(path)) not in _receipts(path):
+        with path.with_name(RECEIPTS).open("ab") as file:  # other processes may append too
+            file.write(receipt + b"\n")
+
+
+def require_replaceable(*paths: Path) -> None:
+    """The check of `write_output`, which a command also makes before it starts its work."""
+    for path in filter(os.path.lexists, paths):
+        if not path.is_file():
+            raise ChiroganError(f"{path}: is a folder or a broken link; name a new file")
+        if path.stat().st_size and _receipt(path) not in _receipts(path):
+            raise ChiroganError(
+                f"{path}: exists, and chirogan did not write it, or it was changed since; "
+                "choose another name, or move it away"
+            )
+
+
+def _receipt(path: Path) -> bytes:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(os.fsencode(path.name))
+    return digest.hexdigest().encode()
+
+
+def _receipts(path: Path) -> list[bytes]:
+    receipts = path.with_name(RECEIPTS)
+    return receipts.read_bytes().split() if receipts.is_file() else []
 
 
 def require_suffix(path: Path, suffixes: Sequence[str]) -> None:
@@ -55,7 +94,8 @@ def require_no_input(path: Path, inputs: Iterable[str | Path | None]) -> None:
 
 
 def require_unused(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+    """Hidden files, such as the one that macOS leaves in a folder, do not count."""
+    if os.path.lexists(path) and (not path.is_dir() or any(path.glob("[!.]*"))):
         raise ChiroganError(f"{path}: already exists; name a new or an empty folder")
 
 
@@ -63,7 +103,7 @@ def require_unused(path: Path) -> None:
 def new_folder(path: Path) -> Iterator[Path]:
     """A folder whose files appear at `path` once all are written."""
     require_unused(path)
-    draft = _draft(path.resolve())
+    draft = _draft(Path(os.path.realpath(path)))
     draft.mkdir()
     try:
         yield draft

@@ -25,6 +25,6 @@ def check_ranges(settings: Any, prefix: str = "") -> None:
         elif "range" in spec.metadata and value is not None:
             low, high = spec.metadata["range"]
             items = value if isinstance(value, list) else [value]
-            if not items or not all(math.isfinite(v) and low <= v <= high for v in items):
+            if not items or not all(low <= v <= high and v != math.inf for v in items):
                 allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
                 raise ConfigError(f"{key}={value} is out of range: it must be {allowed}")

@@ -2,6 +2,9 @@
 
 import json
 import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,8 +14,9 @@ import safetensors.torch
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.modules.module import register_module_parameter_registration_hook
 
-from chirogan.errors import ModelError, SourceError
+from chirogan.errors import ConfigError, ModelError, SourceError
 from chirogan.files import MODEL_FILE, PACKAGED, write_bytes
 from chirogan.glyphs.charsets import kind_of
 from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink
@@ -20,12 +24,13 @@ from chirogan.glyphs.sources import DEFAULT_SOURCE, SourceLike, open_source
 from chirogan.limits import check_ranges, within
 from chirogan.networks.build import build_rnet, build_tnet
 from chirogan.networks.enet import skeletonize
-from chirogan.networks.settings import GeneratorSettings
+from chirogan.networks.settings import GeneratorSettings, check_generators
 from chirogan.networks.skeletons import Skeletons, to_ink, to_signed
 
 PRETRAINED = Path(__file__).parent / "data" / "pretrained.safetensors"
 # The version also fixes what the settings leave unsaid: the layers, the em, ENet and its width.
 FORMAT_VERSION = 1
+_DAMAGE = AttributeError, ConfigError, LookupError, RuntimeError, TypeError, ValueError
 # Older releases of torch cannot tell.
 _CPU_HAS_BF16 = bool(
     hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16")
@@ -53,6 +58,10 @@ class ModelSettings:
         settings.rnet, settings.tnet = (GeneratorSettings(**header[n]) for n in ("rnet", "tnet"))
         settings.base = cls.parse(header["base"]) if settings.base else None
         check_ranges(settings)
+        check_generators(settings.rnet, settings.tnet, settings.size)
+        for style in settings.styles + (settings.base.styles if settings.base else []):
+            if not isinstance(settings.trained_chars[style], str):
+                raise TypeError("trained_chars holds text")
         return settings
 
 
@@ -112,7 +121,7 @@ class Model(nn.Module):
         """
         self.require(style)
         opened = open_source(source)
-        glyphs = opened.glyphs(text, self.settings.size)
+        glyphs = GlyphSet.joined(list(opened.parts(text, self.settings.size)))
         return self.translate_glyphs(glyphs, style=style, source_style=opened.name)
 
     def translate_glyphs(
@@ -121,7 +130,7 @@ class Model(nn.Module):
         """The same for glyphs that are drawn already."""
         ink, known = glyphs.ink.copy(), self._redraws(glyphs, style)
         ink[known] = self.translate_images(ink[known], style=style, source_style=source_style)
-        return replace(glyphs, ink=ink)
+        return replace(glyphs, ink=ink, generated=True)
 
     def translate_steps(self, glyphs: GlyphSet, *, style: str) -> Ink:
         """The skeletons, the transformed skeletons and the results of a few glyphs, stacked."""
@@ -202,6 +211,11 @@ class Model(nn.Module):
         write_bytes(Path(path), safetensors.torch.save(tensors, {"chirogan": header}))
 
 
+def model_file(path: str | os.PathLike[str] | None) -> Path:
+    file = Path(PRETRAINED if path in (None, PACKAGED) else str(path)).expanduser()
+    return file / MODEL_FILE if file.is_dir() else file
+
+
 def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Model:
     """Open a run folder, a model file or `pretrained`, the default. No code in it is run.
 
@@ -209,8 +223,7 @@ def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Mod
     """
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
-    file = Path(PRETRAINED if path in (None, PACKAGED) else str(path)).expanduser()
-    file = file / MODEL_FILE if file.is_dir() else file
+    file = model_file(path)
     if not file.is_file():
         raise ModelError(f"{file}: no such model; `chirogan train` writes one when it finishes")
     try:
@@ -218,8 +231,26 @@ def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Mod
             header = json.loads(stored.metadata()["chirogan"])
         if (version := header.pop("format_version")) != FORMAT_VERSION:
             raise ModelError(f"{file}: has format {version}, which needs a newer chirogan")
-        model = Model(ModelSettings.parse(header))
-        model.load_state_dict(safetensors.torch.load_file(file))
-    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        settings, tensors = ModelSettings.parse(header), safetensors.torch.load_file(file)
+        with _at_most(sum(each.numel() for each in tensors.values())):
+            model = Model(settings)
+        model.load_state_dict(tensors)
+    except (*_DAMAGE, safetensors.SafetensorError) as error:
         raise ModelError(f"{file}: not a chirogan model, or a damaged one") from error
     return model.to(device).eval()
+
+
+@contextmanager
+def _at_most(weights: int) -> Iterator[None]:
+    """Stop this thread from building more weights than a file holds, before they take memory."""
+    thread = threading.get_ident()
+
+    def count(module: nn.Module, name: str, parameter: nn.Parameter) -> None:
+        nonlocal weights
+        if threading.get_ident() == thread and getattr(module, name, None) is None:
+            weights -= parameter.numel()
+            if weights < 0:
+                raise ValueError("its settings ask for more weights than it holds")
+
+    with register_module_parameter_registration_hook(count):
+        yield

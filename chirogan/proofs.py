@@ -1,16 +1,14 @@
 """What a user should check in a new font: a report, and a sheet of the most doubtful glyphs."""
 
 import heapq
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from chirogan.errors import ChiroganError
-from chirogan.files import require_no_input, write_bytes
+from chirogan.files import write_output
 from chirogan.glyphs import resemblance
-from chirogan.glyphs.fonts import Font
-from chirogan.glyphs.glyphset import GlyphSet, Ink, Source, counted
+from chirogan.glyphs.glyphset import GlyphSet, Ink, Note, counted
 from chirogan.glyphs.sheets import captioned_cells, save_picture
 from chirogan.metrics.flaws import count_specks
 
@@ -28,9 +26,11 @@ class FontReport:
     borrowed: str = ""
     """Punctuation, letters and digits, taken from a source font."""
     doubted: str = ""
-    """The user's own that were passed over, since they do not resemble their labels."""
+    """The user's own that may not show their labels. They are among `written` all the same."""
     missing: str = ""
     """Asked for, but not in the font."""
+    notes: list[Note] = field(default_factory=list)
+    """Each file that was skipped or is in doubt."""
 
     def summary(self) -> str:
         added = {"made": self.made, "written": self.written, "borrowed": self.borrowed}
@@ -40,11 +40,11 @@ class FontReport:
     def text(self, ranked: str = "") -> str:
         lists = {
             "missing": self.missing,
-            "written, but unlike their labels and so passed over": self.doubted,
+            "written and included, but unlike their labels": self.doubted,
             "made, most doubtful first": ranked,
         }
         lines = (f"{title}: {chars}" for title, chars in lists.items() if chars)
-        return "\n".join([self.summary(), *lines, ""])
+        return "\n".join([self.summary(), *lines, *map(str, sorted(self.notes)), ""])
 
 
 def sheet_file(font: Path) -> Path:
@@ -53,12 +53,6 @@ def sheet_file(font: Path) -> Path:
 
 def report_file(font: Path) -> Path:
     return font.with_name(f"{font.name}.report.txt")
-
-
-def require_replaceable(path: Path, inputs: list[Source | None]) -> None:
-    require_no_input(path, (each.path for each in inputs if isinstance(each, Font)))
-    if path.exists() and not report_file(path).exists():
-        raise ChiroganError(f"{path}: exists, and chirogan did not write it; name a new file")
 
 
 class Proofs:
@@ -76,4 +70,4 @@ class Proofs:
         if self._worst:
             save_picture(captioned_cells(self._worst), sheet_file(font))
         ranked = "".join(sorted(self._doubts, key=self._doubts.__getitem__, reverse=True))
-        write_bytes(report_file(font), report.text(ranked).encode())
+        write_output(report_file(font), report.text(ranked).encode())

@@ -5,15 +5,14 @@ from itertools import permutations
 from chirogan.configs.schema import STAGES, Config, DirectConfig, StageConfig
 from chirogan.errors import ConfigError
 from chirogan.limits import check_ranges
+from chirogan.networks.settings import check_generators
 
 
 def check(config: Config) -> None:
     check_ranges(config)
     if len(config.data.styles) < 2:
         raise ConfigError("data.styles needs a second style beside kai")
-    for name, source in config.data.styles.items():
-        if not name or not source or not isinstance(source, str):
-            raise ConfigError(f"data.styles.{name} needs a name and one source")
+    for name in config.data.styles:
         if "/" in name:
             raise ConfigError(f"data.styles.{name}: a style's name cannot hold a slash")
     for task in config.data.tasks:
@@ -52,22 +51,9 @@ def _check_stages(config: Config) -> None:
 
 def _check_sizes(config: Config) -> None:
     networks, size = config.networks, config.data.size
-    # The paper's style decoder H starts from a quarter of the coarsest feature map.
-    strides = {
-        "rnet": networks.rnet.stride(),
-        "tnet": networks.tnet.stride() * (4 if networks.tnet.kind == "paper" else 1),
-        "critic": networks.critic.stride(),
-    }
-    for name, stride in strides.items():
-        if size % stride:
-            raise ConfigError(
-                f"data.size={size} must be a multiple of {stride} for networks.{name}"
-            )
-    for name, network in (("rnet", networks.rnet), ("tnet", networks.tnet)):
-        if network.patch % network.shrink:
-            raise ConfigError(f"networks.{name}.shrink must divide networks.{name}.patch")
-    if networks.tnet.kind == "compact" and size // networks.tnet.patch < 3:
-        raise ConfigError("networks.tnet.patch must be at most a third of data.size")
+    check_generators(networks.rnet, networks.tnet, size)
+    if size % (stride := networks.critic.stride()):
+        raise ConfigError(f"data.size={size} must be a multiple of {stride} for networks.critic")
 
 
 def _check_kinds(config: Config) -> None:

@@ -1,26 +1,28 @@
 """Presets, YAML files and `key=value` arguments, merged into one checked Config.
 
-Every value arrives as text and takes its type from the schema. YAML's own guesses would turn a
-folder called `0010` into 8 and a style called `no` into False.
+Every value arrives as text and takes its type from the schema.
 """
 
 import difflib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
+from functools import reduce
 from pathlib import Path
-from typing import Any, cast, get_type_hints, override
+from typing import Any, cast, get_type_hints
 
 import yaml
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from chirogan.configs import run_file
 from chirogan.configs.checks import check
 from chirogan.configs.schema import PAPER_STAGES, Config
+from chirogan.configs.yaml_files import parse_yaml, read_yaml
 from chirogan.errors import ConfigError
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES
-from chirogan.glyphs.sources import DEFAULT_SOURCE
+from chirogan.glyphs.sources import as_sample
 
 PRESETS, OVERLAYS, SWEEPS = (
     {path.stem: path for path in sorted((Path(__file__).parent / folder).glob("*.yaml"))}
@@ -37,12 +39,20 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
     `beneath` holds dotted keys that lie over the presets, and under all else.
     """
     names = [arg for arg in arguments if "=" not in arg or Path(arg).is_file()]
-    files = [OVERLAYS.get(name, Path(name)) for name in names if name not in PRESETS]
-    pairs = dict(arg.split("=", 1) for arg in arguments if arg not in names)
+    files = [OVERLAYS.get(name, Path(name)) for name in names if not _preset_named(name)]
+    pairs = dict(_pairs(arg for arg in arguments if arg not in names))
     own = [dict(beneath or {}), *map(read_settings, files), pairs]
-    presets = [name for name in names if name in PRESETS] or [_default_preset(own)]
-    layers = [read_settings(PRESETS[name]) for name in presets]
+    bases = [layer.pop("extends") for layer in own[1:-1] if "extends" in layer]
+    presets = [*filter(None, map(_preset_named, names)), *(b for b in bases if b in PRESETS)]
+    presets = list(dict.fromkeys(presets or ([] if bases else [_default_preset(own)])))
+    layers = list(map(_preset, presets))
     layers += [_fixed_by(_joined(layers + own).get("init"), _joined(layers)), *own]
+    # Only what the user typed can mean a folder of theirs that has a sample font's name.
+    typed = [
+        pairs,
+        *(layer for file, layer in zip(files, own[1:], strict=False) if _is_typed(file)),
+    ]
+    typed_sources = {(key, str(value)) for layer in typed for key, value in layer.items()}
 
     merged, defaults = OmegaConf.structured(Config), dict(flatten(asdict(Config())))
     styles: dict[str, str] = {}
@@ -50,6 +60,9 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
         named = {
             k.removeprefix(_STYLES): layer.pop(k) for k in list(layer) if k.startswith(_STYLES)
         }
+        for name, source in named.items():
+            if not name or not source or not isinstance(source, str):
+                raise ConfigError(f"{_STYLES}{name} needs a name and one source")
         if any(styles.get(name) == UNSET for name in named):
             styles |= named
         else:
@@ -64,8 +77,11 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
     if unset := [name for name, source in styles.items() if source == UNSET]:
         raise ConfigError(f"the style {unset[0]} needs its font: add {_STYLES}{unset[0]}=FILE")
     if len(styles) == 1 or (styles and config.init):
-        styles = {DEFAULT_SOURCE: DEFAULT_SOURCE} | styles
-    config.data.styles = styles or {name: name for name in SAMPLE_FONTS}
+        styles = {"kai": "kai"} | styles
+    config.data.styles = {
+        name: source if (_STYLES + name, str(source)) in typed_sources else as_sample(source)
+        for name, source in (styles or {name: name for name in SAMPLE_FONTS}).items()
+    }
     config.run_dir = config.run_dir or "runs/" + "-".join([*presets, *(f.stem for f in files)])
     if "WANDB_SWEEP_ID" in os.environ and (trial := os.environ.get("WANDB_RUN_ID")):
         # Under `wandb agent`, each trial reports to the server and needs a folder of its own.
@@ -73,6 +89,31 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
         config.run_dir = f"{config.run_dir.removesuffix(f'-{trial}')}-{trial}"
     check(config)
     return config
+
+
+def _preset_named(argument: str) -> str | None:
+    """A preset is known by its name, or by the path of its file."""
+    paths = {str(path.resolve()): name for name, path in PRESETS.items()}
+    return argument if argument in PRESETS else paths.get(os.path.realpath(argument))
+
+
+def _preset(name: str) -> dict[str, Any]:
+    settings = read_settings(PRESETS[name])
+    base = settings.pop("extends")
+    return (_preset(base) if base in PRESETS else {}) | settings
+
+
+def _is_typed(file: Path) -> bool:
+    return file not in OVERLAYS.values() and not run_file.is_run_file(file)
+
+
+def _pairs(arguments: Iterable[str]) -> Iterator[tuple[str, Any]]:
+    """A W&B agent passes nested parameters as `tnet={'lr': 0.1}`."""
+    for key, _, value in (each.partition("=") for each in arguments):
+        if value.startswith("{") and value.endswith("}"):
+            yield from flatten(parse_yaml(value, key), f"{key}.")
+        else:
+            yield key, value
 
 
 def _joined(layers: list[dict[str, Any]]) -> dict[str, Any]:
@@ -103,7 +144,15 @@ def _fixed_by(init: str | None, preset: dict[str, Any]) -> dict[str, Any]:
 
 def to_yaml(config: Config) -> str:
     """A file that `load_config` turns back into `config`."""
-    return yaml.safe_dump(asdict(config), sort_keys=False, allow_unicode=True)
+    return dotted_to_yaml(dict(flatten(asdict(config))))
+
+
+def dotted_to_yaml(settings: Mapping[str, Any]) -> str:
+    tree: dict[str, Any] = {}
+    for key, value in settings.items():
+        *sections, name = key.split(".", 2)  # a style's name may hold a dot
+        reduce(lambda branch, each: branch.setdefault(each, {}), sections, tree)[name] = value
+    return yaml.safe_dump(tree, sort_keys=False, allow_unicode=True)
 
 
 def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -116,39 +165,16 @@ def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """A YAML file's dotted keys and their text. `extends: PRESET` puts that preset beneath."""
+    """A YAML file's dotted keys and their text."""
     if path.is_dir() or path.suffix.lower() in (*FONT_SUFFIXES, *IMAGE_SUFFIXES):
         raise ConfigError(f"{path}: is no config; to learn its style, give {_STYLES}mine={path}")
     if not path.is_file():
         known = ", ".join([*PRESETS, *OVERLAYS])
         raise ConfigError(f"{path}: not a preset or overlay ({known}), a file or key=value")
-    tree = read_yaml(path)
-    base = tree.pop("extends", None)
-    if base is not None and str(base) not in PRESETS:
+    settings = dict(flatten(read_yaml(path)))
+    if (base := settings.get("extends", "null")) not in (*PRESETS, "null"):
         raise ConfigError(f"{path}: extends {base}, which is not a preset")
-    return (read_settings(PRESETS[base]) if base else {}) | dict(flatten(tree))
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        tree = yaml.load(path.read_bytes(), _TextLoader) or {}
-    except yaml.YAMLError as error:
-        raise ConfigError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(tree, dict):
-        raise ConfigError(f"{path}: must hold `key: value` lines")
-    return tree
-
-
-class _TextLoader(yaml.BaseLoader):
-    """Reads every scalar as text, and refuses a repeated key, which would hide the first."""
-
-    @override
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if key.value in keys[:index]:
-                raise yaml.MarkedYAMLError(None, None, f"{key.value} is repeated", key.start_mark)
-        return super().construct_mapping(node, deep)
+    return run_file.as_seen_from_here(settings, path) if run_file.is_run_file(path) else settings
 
 
 def _assign(config: DictConfig, defaults: dict[str, Any], key: str, value: Any) -> None:

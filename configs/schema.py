@@ -24,7 +24,7 @@ class DataConfig:
     styles: dict[str, str] = field(default_factory=dict)
     """Each style's name and source. None means the sample fonts; a lone one is joined by `kai`."""
     charset: str | None = None
-    """`gb2312`, `big5` or a text file. By default GB2312, and all that any images show."""
+    """`gb2312`, `big5` or a file. By default GB2312, and all that any images show."""
     max_glyphs: int | None = _number(None, at_least(1))
     """Use only this many characters, from the start of the set."""
     size: int = _number(SIZE, within(16, 256))
@@ -51,7 +51,7 @@ class StageConfig:
     """Updates of the generator."""
     minutes: float | None = _number(None, at_least(0.001))
     """A time budget, which stands in for `steps`."""
-    batch_size: int = _number(16, at_least(1))
+    batch_size: int = _number(16, within(1, 4096))
     """The total over all ranks."""
     lr: float = _number(1e-4, within(1e-9, 1))
     critic_lr: float = _number(1e-4, within(1e-9, 1))
@@ -64,7 +64,7 @@ class StageConfig:
     """The share of the stage over which the rates rise from zero."""
     decay: float = _number(0.5, within(0, 1))
     """The share of the stage over which they fall to zero."""
-    critic_steps: int = _number(5, at_least(1))
+    critic_steps: int = _number(5, within(1, 100))
 
     def has_critics(self) -> bool:
         return True
@@ -74,7 +74,7 @@ class StageConfig:
 class AdversarialStageConfig(StageConfig):
     penalty: float = _number(10.0)
     """λ_gp."""
-    pool: int = _number(50)
+    pool: int = _number(50, within(0, 4096))
     """Past fakes that each critic's history pool holds, at least."""
     adv: float = _number(1.0)
     """α."""
@@ -149,7 +149,7 @@ class PolishStageConfig(StageConfig):
     beta2: float = _number(0.99, within(0, 0.9999))
     warmup: float = _number(0.03, within(0, 1))
     decay: float = _number(0.4, within(0, 1))
-    critic_steps: int = _number(14, at_least(1))
+    critic_steps: int = _number(14, within(1, 100))
     cls: float = _number(0.4)
     """The weight of Eq. 10. Much more frays the ends of strokes."""
     anchor: float = _number(10.0)

@@ -14,12 +14,12 @@ from lightning.pytorch import LightningDataModule
 from platformdirs import user_cache_path
 
 from chirogan.configs.schema import DataConfig
-from chirogan.datamodules.cache import Extracted, extract
+from chirogan.datamodules.cache import Extracted, extract, identity
 from chirogan.datamodules.store import Batch, Store
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import Split, gb2312, is_label, read_charset, split_of
 from chirogan.glyphs.fonts import Font
-from chirogan.glyphs.glyphset import GlyphSet, Source
+from chirogan.glyphs.glyphset import GlyphSet, Note, Source, named
 from chirogan.glyphs.sources import open_source
 
 log = logging.getLogger(__name__)
@@ -66,6 +66,7 @@ class GlyphData(LightningDataModule):
         self._extracted: list[Extracted] = []
         self.trained_chars: dict[str, str] = {}
         self.counts: dict[str, dict[str, int]] = {}
+        self.notes: dict[str, list[Note]] = {}
         self._whole: set[str] = set()
         chosen = []
         for number, (name, source) in enumerate(zip(self.styles, self._sources, strict=True)):
@@ -84,19 +85,25 @@ class GlyphData(LightningDataModule):
                 "missing": len(style.missing),
                 "blank": len(style.blank),
                 "unlabelled": sum(not is_label(char) for char in style.chars),
-                "doubted": int(style.doubted.sum()),
-            }
+                "doubted": 0,
+            } | Counter(note.kind for note in style.notes)
+            self.notes[name] = style.notes
             if not kept:
-                hint = "see data.charset" if self._text else "`chirogan glyphs` says why"
-                raise SourceError(f"{source.name}: has no glyph to train on; {hint}")
+                hint = "see data.charset" if self._text else "; ".join(named(style.notes, 3))
+                raise SourceError(f"{source.name}: has no glyph to train on; {hint}".rstrip("; "))
             if report:
-                self._report(name, source)
+                self._report(name)
             self._extracted.append(style)
             trained = dict.fromkeys(style.chars[index] for index in kept)
             self.trained_chars[name] = "".join(filter(is_label, trained))
             chosen.append(kept)
         self.store = Store.gather(self._extracted, chosen, pairs=config.pairs == "auto")
-        self.keys = {name: s.key for name, s in zip(self.styles, self._extracted, strict=True)}
+        self.cache_keys = [style.key for style in self._extracted]
+
+    def identities(self) -> dict[str, str]:
+        """For each style, a hash of all that decides which glyphs it has."""
+        sources = zip(self.styles, self._sources, strict=True)
+        return {name: identity(s, self._text_of(s), self.config.size) for name, s in sources}
 
     def digests(self) -> dict[str, str]:
         return {name: each.digest() for name, each in zip(self.styles, self._sources, strict=True)}
@@ -120,13 +127,11 @@ class GlyphData(LightningDataModule):
         owner = zlib.crc32(char.encode()) // 20 % len(self.styles)  # the remainder is the split
         return owner == style or not self.config.disjoint or not is_label(char)
 
-    def _report(self, name: str, source: Source) -> None:
+    def _report(self, name: str) -> None:
         parts = [", ".join(f"{n} {kind}" for kind, n in self.counts[name].items() if n)]
         if name in self._whole:
             parts.append(f"with under {FEW_IMAGES} images, none is held out")
-        if not source.is_sample:
-            parts.append("`chirogan glyphs` shows them, and what was skipped or doubted")
-        log.info(f"{name}: {'; '.join(parts)}")
+        log.info("\n  ".join([f"{name}: {'; '.join(parts)}", *named(self.notes[name])]))
 
     def _of_split(self, split: Split) -> list[list[str]]:
         """Each style's characters, without a stand-in that two styles have by chance."""

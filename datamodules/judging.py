@@ -7,16 +7,17 @@ from dataclasses import replace
 
 import torch
 from filelock import FileLock
-from safetensors import SafetensorError
 
 from chirogan.configs.schema import JudgesConfig
 from chirogan.datamodules.datamodule import GlyphData
 from chirogan.errors import SourceError
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import GlyphSet
+from chirogan.glyphs.sources import SAMPLE
 from chirogan.metrics.judges import pairs
 from chirogan.metrics.judges.panel import VERSION, Judges
 from chirogan.metrics.judges.trunk import Trunk
+from chirogan.tensor_cache import read_entry, write_entry
 
 log = logging.getLogger(__name__)
 
@@ -29,23 +30,24 @@ def prepare_judges(data: GlyphData, config: JudgesConfig, device: torch.device) 
 
 
 def _cached(judges: Judges, data: GlyphData, config: JudgesConfig) -> Judges:
-    identity = [VERSION, judges.trunk.digest(), *data.keys.values(), config.glyphs, config.pairs]
+    identity = [VERSION, judges.trunk.digest(), *data.cache_keys, config.glyphs, config.pairs]
     key = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
     path = data.cache_folder / f"judges-{key[:32]}.safetensors"
     with FileLock(path.with_suffix(".lock")):
-        try:
-            judges.load(path)
-        except (FileNotFoundError, SafetensorError):  # a damaged entry is made again
+        if entry := read_entry(path):
+            judges.load_state(entry[0])
+        else:
             log.info("Training the judges. This takes some minutes, once for each data set.")
             judges.learn(*_lessons(data, config), config.pairs)
-            judges.save(path)
+            write_entry(path, judges.state(), {})
     return judges
 
 
 def _lessons(data: GlyphData, config: JudgesConfig) -> tuple[list[GlyphSet], list[GlyphSet]]:
     """The styles' glyphs, and the other sample fonts' if the styles give too few pairs."""
     own, further = data.most_shared(config.glyphs), []
-    others = {name: name for name in SAMPLE_FONTS if name not in data.config.styles.values()}
+    used = [source.removeprefix(SAMPLE) for source in data.config.styles.values()]
+    others = {name: SAMPLE + name for name in SAMPLE_FONTS if name not in used}
     if others and len(pairs.matched(own)) < config.pairs:
         samples = GlyphData(replace(data.config, styles=others, charset=None, disjoint=False))
         samples.load(report=False)

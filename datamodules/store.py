@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from chirogan.datamodules.cache import Extracted, unpack_glyphs
+from chirogan.glyphs.charsets import is_label
 from chirogan.networks.skeletons import Pixels
 
 WOBBLE_GRID = 16
@@ -77,10 +78,9 @@ class Store:
 
         partners = torch.full((len(glyphs), len(styles)), -1)
         if pairs:
-            pairable = zip(map(Extracted.pairable, styles), chosen, strict=True)
-            labels = [[chars[index] for index in kept] for chars, kept in pairable]
+            labels = [[s.chars[n] for n in kept] for s, kept in zip(styles, chosen, strict=True)]
             for column, start in enumerate(first.tolist()):
-                place = {char: start + index for index, char in enumerate(labels[column]) if char}
+                place = {c: start + n for n, c in enumerate(labels[column]) if is_label(c)}
                 found = [place.get(char, -1) for chars in labels for char in chars]
                 partners[:, column] = torch.tensor(found)
                 own = torch.arange(start, start + len(labels[column]))

@@ -15,6 +15,7 @@ from chirogan.datamodules.cache import unpack_glyphs
 from chirogan.datamodules.datamodule import GlyphData
 from chirogan.datamodules.store import Store
 from chirogan.errors import ConfigError
+from chirogan.glyphs.sources import SAMPLE
 from chirogan.lightning_modules.losses import ink_entropy
 from chirogan.lightning_modules.networks import Networks
 from chirogan.model import Model
@@ -39,7 +40,11 @@ def new_styles(base: Model, data: GlyphData, config: Config) -> list[str]:
         style
         for style, source in config.data.styles.items()
         if style not in base.styles
-        or (known[style] != digests[style] if style in known else source != style)
+        or (
+            known[style] != digests[style]
+            if style in known
+            else source.removeprefix(SAMPLE) != style
+        )
     ]
     if not new:
         raise ConfigError(f"{config.init} has all these styles; add one with data.styles.NAME=FILE")

@@ -5,6 +5,7 @@ Lightning's own holds only the first rank's pool, and its save can overwrite the
 
 import io
 import pickle
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,8 @@ FORMAT_VERSION = 1
 type Checkpoint = dict[str, Any]
 
 
-def save(stage: Stage[Any], path: Path, data: dict[str, str]) -> None:
-    """Every rank calls this, and the first writes. `data` identifies each style's glyphs."""
+def save(stage: Stage[Any], path: Path, provenance: Mapping[str, Any]) -> None:
+    """Every rank calls this, and the first writes."""
     networks = stage.networks
     stage.tally.means()  # raises if a loss was not finite
     for name in stage.adam:
@@ -39,7 +40,7 @@ def save(stage: Stage[Any], path: Path, data: dict[str, str]) -> None:
         "seconds": stage.seconds,
         "finished": stage.progress >= 1,
         "run_steps": networks.steps,
-        "data": data,
+        **provenance,
         "trained_chars": networks.model.settings.trained_chars,
         "networks": {name: stage.nets[name].state_dict() for name in sorted(networks.trained)},
         "adam": {name: adam.state_dict()["state"] for name, adam in stage.adam.items()},
@@ -76,6 +77,8 @@ def restore_networks(state: Checkpoint, networks: Networks, path: Path) -> None:
         theirs, ours = (", ".join(styles) for styles in (state["trained_chars"], model.styles))
         raise RunError(f"{path}: has the styles {theirs}, but data.styles has {ours}")
     for name in state["networks"].keys() & networks.by_name.keys():
+        if name in ("G_T", "D_T") and not model.settings.tnet.learns():
+            continue  # a baseline takes only the run's RNet
         try:
             networks.by_name[name].load_state_dict(state["networks"][name])
         except RuntimeError as error:

@@ -13,7 +13,7 @@ from chirogan.configs.schema import Config
 from chirogan.datamodules.datamodule import GlyphData
 from chirogan.datamodules.judging import prepare_judges
 from chirogan.errors import ChiroganError, ConfigError, ModelError, SourceError
-from chirogan.files import PACKAGED, write_bytes
+from chirogan.files import PACKAGED, require_replaceable, write_output
 from chirogan.glyphs.charsets import Split
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.lightning_modules.run_folder import RunFolder
@@ -40,9 +40,9 @@ def evaluate(
         names: Run folders, model files, or `pretrained`. The first one's run gives the data.
         settings: Overlays, files and `key=value` pairs that change `data` and `judges`.
     """
-    present = {path.name for path in out.glob("[!.]*")}
-    if out.is_file() or (present and not {PAGE} <= present <= set(FILES)):
-        raise ChiroganError(f"{out}: holds something other than an evaluation; name another --out")
+    if out.exists() and not out.is_dir():
+        raise ChiroganError(f"{out}: is a file; name a folder as --out")
+    require_replaceable(*(out / file for file in FILES))
     models = {name: load(name, device="auto") for name in names}
     runs = {name: _settings_of(name) for name in models}
     config = _config(models, list(runs.values()), settings)
@@ -61,7 +61,7 @@ def evaluate(
         METRICS: json.dumps(results, indent=1, ensure_ascii=False),
     }
     for file, text in texts.items():
-        write_bytes(out / file, text.encode())
+        write_output(out / file, text.encode())
     return results
 
 
@@ -116,10 +116,15 @@ def _settings_of(name: str) -> dict[str, Any]:
     path = Path(name).expanduser()
     folder = RunFolder(str(path if path.is_dir() else path.parent))
     in_place = name != PACKAGED and path in (folder.path, folder.model_file)
-    return read_settings(folder.config_file) if in_place and folder.is_ours() else {}
+    if not in_place or not folder.is_ours():
+        return {}
+    # Its file may have been edited since, and what it learned from is what counts.
+    learned = folder.provenance().get("settings", {})
+    pairing = {k: str(learned[k]).lower() for k in ("data.pairs", "data.disjoint") if k in learned}
+    return read_settings(folder.config_file) | pairing
 
 
 def _pairing(run: dict[str, Any]) -> str:
     if run.get("data.pairs") == "never":
-        return "unpaired" if run["data.disjoint"] == "true" else "no labels, shared characters"
+        return "unpaired" if run.get("data.disjoint") == "true" else "no labels, shared characters"
     return "labels" if run else ""

@@ -1,7 +1,10 @@
 """Lightning's Trainer, as a Config asks for it."""
 
 import torch
+from lightning.fabric.plugins.environments.cluster_environment import ClusterEnvironment
+from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 from lightning.fabric.plugins.environments.slurm import SLURMEnvironment
+from lightning.fabric.plugins.environments.torchelastic import TorchElasticEnvironment
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.loggers import Logger
 
@@ -23,8 +26,7 @@ def build_trainer(
         devices=config.devices,
         num_nodes=config.num_nodes,
         strategy=UnwrappedDDP() if config.ranks() > 1 else "auto",
-        # Lightning's requeueing would save and load checkpoints of its own.
-        plugins=SLURMEnvironment(auto_requeue=False) if SLURMEnvironment.detect() else None,
+        plugins=_cluster(config),
         callbacks=callbacks,
         logger=loggers,
         benchmark=on_gpu,
@@ -35,3 +37,22 @@ def build_trainer(
         enable_model_summary=False,
         enable_progress_bar=False,
     )
+
+
+def _cluster(config: TrainerConfig) -> ClusterEnvironment | None:
+    """Who started the ranks, if anyone did. `torchrun` comes first, since Slurm may have run it."""
+    cluster: ClusterEnvironment
+    if TorchElasticEnvironment.detect():
+        cluster = TorchElasticEnvironment()
+    elif SLURMEnvironment.detect():
+        cluster = SLURMEnvironment(auto_requeue=False)  # which would save checkpoints of its own
+    else:
+        return None
+    if isinstance(cluster, SLURMEnvironment) and cluster.world_size() == config.num_nodes == 1:
+        return LightningEnvironment()  # a lone task starts the other ranks itself
+    if config.ranks() not in (1, cluster.world_size()):
+        raise ConfigError(
+            f"trainer.devices times trainer.num_nodes is {config.ranks()}, "
+            f"but {cluster.world_size()} processes were started"
+        )
+    return cluster

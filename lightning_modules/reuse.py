@@ -10,14 +10,14 @@ from typing import Any
 from chirogan.configs.loading import to_yaml
 from chirogan.configs.schema import STAGES, Config
 from chirogan.errors import RunError
-from chirogan.files import write_bytes
+from chirogan.files import write_output
 from chirogan.lightning_modules.run_folder import RunFolder, learned_settings
 
 
 def train_apart(config: Config, finished: Sequence[Config]) -> None:
     """Train in a process of its own, with what the `finished` runs can supply."""
     file = Path(f"{config.run_dir}.yaml")
-    write_bytes(file, to_yaml(reusing(config, finished)).encode())
+    write_output(file, to_yaml(reusing(config, finished)).encode())
     with subprocess.Popen([sys.executable, "-m", "chirogan", "train", str(file)]) as process:
         try:
             process.wait()

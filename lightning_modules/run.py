@@ -18,6 +18,7 @@ from chirogan.callbacks.review import Review, write_sheet
 from chirogan.configs.schema import STAGES, Config
 from chirogan.datamodules.datamodule import GlyphData
 from chirogan.errors import RunError
+from chirogan.files import write_output
 from chirogan.lightning_modules import adapting, checkpoint
 from chirogan.lightning_modules.calibration import calibrate_ink, fit_moments
 from chirogan.lightning_modules.checkpoint import Checkpoint
@@ -28,7 +29,7 @@ from chirogan.lightning_modules.logs import open_loggers, publish
 from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.polishing import Polishing
 from chirogan.lightning_modules.rendering import RNetPretraining
-from chirogan.lightning_modules.run_folder import RunFolder
+from chirogan.lightning_modules.run_folder import Provenance, RunFolder, portable_settings
 from chirogan.lightning_modules.stage import Stage
 from chirogan.lightning_modules.transforming import TNetPretraining
 from chirogan.metrics.exam import Exam
@@ -54,12 +55,17 @@ def train(config: Config) -> dict[str, Any]:
     origin = folder.latest() or _starting_point(config)
     with ExitStack() as stack:
         if leads:
-            stack.enter_context(folder.claimed(config))
+            stack.enter_context(folder.claimed(config, data))
         if folder.metrics_file.exists():
             log.info(f"{folder.path} is finished already. For another run, name a new run_dir.")
             return folder.read_metrics()
 
         data.load(report=leads)
+        notes = [
+            f"{style}: {note}\n" for style, each in data.notes.items() for note in sorted(each)
+        ]
+        if leads and notes and not folder.report_file.exists():
+            write_output(folder.report_file, "".join(notes).encode())
         exam = _validation(config, data, probe.strategy.root_device)
         networks = Networks(config, dict(data.trained_chars))
         networks.model.settings.digests = data.digests()
@@ -67,7 +73,7 @@ def train(config: Config) -> dict[str, Any]:
             exam.targets = adapting.new_styles(base, data, config)
             data.store.taught = torch.tensor(list(map(data.styles.index, exam.targets)))
             adapting.start_from(base, networks, data.store)
-        state = _take_up(origin, folder, data, networks)
+        state = _take_up(origin, folder, networks)
         loggers = stack.enter_context(open_loggers(config, folder.path)) if leads else []
         remaining = config.stages
         if state:
@@ -83,7 +89,11 @@ def train(config: Config) -> dict[str, Any]:
             calibrate_ink(networks.model, data.store)
         if base:
             networks.model = adapting.joined(base, networks.model, exam.targets)
-        return _finish(folder, data, exam, networks, loggers)
+        return _finish(config, folder, data, exam, networks, loggers)
+
+
+def _provenance(config: Config, data: GlyphData) -> Provenance:
+    return Provenance(settings=portable_settings(config), data=data.identities())
 
 
 def _validation(config: Config, data: GlyphData, device: torch.device) -> Exam:
@@ -99,17 +109,13 @@ def _starting_point(config: Config) -> Path | None:
         return None
     path = Path(config.start_from).expanduser()
     earlier = (config.stages and STAGES[: STAGES.index(config.stages[0])]) or STAGES
-    if not config.networks.tnet.learns():
-        earlier = STAGES[:1]
     found = path if path.is_file() else RunFolder(config.start_from).latest(earlier)
     if not found:
         raise RunError(f"{path}: neither a checkpoint nor a run with one of {', '.join(earlier)}")
     return found
 
 
-def _take_up(
-    origin: Path | None, folder: RunFolder, data: GlyphData, networks: Networks
-) -> Checkpoint | None:
+def _take_up(origin: Path | None, folder: RunFolder, networks: Networks) -> Checkpoint | None:
     """Load the networks from `origin`. Return the checkpoint if it is this run's own."""
     if not origin:
         return None
@@ -117,8 +123,6 @@ def _take_up(
     checkpoint.restore_networks(state, networks, origin)
     if origin != folder.latest():
         return None
-    if changed := [style for style, key in data.keys.items() if state["data"][style] != key]:
-        raise RunError(f"{folder.path}: the glyphs of {', '.join(changed)} changed since it began")
     log.info(f"Resuming from {state['stage']} step {state['step']}.")
     return state
 
@@ -135,7 +139,7 @@ def _fit(
 ) -> None:
     # Checkpoints goes first, since it keeps the clock that the others read.
     callbacks: list[Callback] = [
-        Checkpoints(folder.checkpoint(name), data.keys),
+        Checkpoints(folder.checkpoint(name), _provenance(config, data)),
         LossLog(),
         Review(exam, folder.samples_file),
     ]
@@ -147,17 +151,36 @@ def _fit(
     stage = module(config, networks, data.store)
     if state and state["stage"] == name:
         checkpoint.resume(state, stage, trainer.global_rank)
-    trainer.fit(stage, datamodule=data)
+    try:
+        trainer.fit(stage, datamodule=data)
+    except RuntimeError as error:
+        if not isinstance(error, torch.OutOfMemoryError) and "allocate memory" not in str(error):
+            raise
+        raise RunError(
+            f"out of memory; lower {name}.batch_size, or the networks' widths"
+        ) from error
 
 
 def _finish(
-    folder: RunFolder, data: GlyphData, exam: Exam, networks: Networks, loggers: list[Logger]
+    config: Config,
+    folder: RunFolder,
+    data: GlyphData,
+    exam: Exam,
+    networks: Networks,
+    loggers: list[Logger],
 ) -> dict[str, Any]:
     model = networks.model
     model.save(folder.model_file)
     write_sheet(model, exam, folder.samples_file)
     scores = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
-    record(loggers, networks.steps, logged(scores))
+    record(loggers, networks.steps, logged(scores) | logged(scores, "final"))
     publish(loggers, networks.steps, scores, folder.model_file)
-    folder.write_metrics({"steps": networks.steps, "data": data.counts, "validation": scores})
+    folder.write_metrics(
+        {
+            "steps": networks.steps,
+            "data": data.counts,
+            "validation": scores,
+            "provenance": _provenance(config, data),
+        }
+    )
     return folder.read_metrics()

@@ -18,7 +18,7 @@ from chirogan.configs.loading import SWEEPS, flatten, load_config, to_yaml
 from chirogan.configs.schema import Config
 from chirogan.configs.sweep_file import SweepFile
 from chirogan.errors import ConfigError, RunError
-from chirogan.files import write_bytes
+from chirogan.files import require_replaceable, write_output
 from chirogan.lightning_modules.reuse import settings_up_to, train_apart
 from chirogan.lightning_modules.run_folder import RunFolder, locked
 from chirogan.metrics.measures import IN_TRAINING
@@ -43,22 +43,28 @@ class Sweep:
         if unknown := [k for k in self.file.space if k not in known and "data.styles." not in k]:
             raise ConfigError(f"{path}: {unknown[0]} is not a setting")
         usable = [name for name, m in IN_TRAINING.items() if base.judges.in_training or not m.needs]
-        if not self.file.metric.startswith(tuple(f"val_{name}/" for name in usable)):
+        # Here both names mean the final score. Only W&B's search would read the earlier ones.
+        self._metric = self.file.metric.replace("final_", "val_", 1)
+        if not self._metric.startswith(tuple(f"val_{name}/" for name in usable)):
             raise ConfigError(
-                f"{path}: the metric must be a score such as val_iou/translate; "
-                "val_ser and val_cer need judges.in_training=true"
+                f"{path}: the metric must be a score such as final_iou/translate; "
+                "final_ser and final_cer need judges.in_training=true"
             )
         space = {key: repr(each) for key, each in self.file.space.items()}
         self._identity = [
             settings_up_to(base),
             base.stages,
             space,
-            self.file.metric,
+            self._metric,
             self.file.goal,
         ]
 
     def run(self) -> str:
         """Run or resume the trials. Write `best.yaml` and `results.md`, and return the latter."""
+        require_replaceable(self.folder / "results.md", self.folder / "best.yaml")
+        ours = self.folder / ".lock", self.folder / "trial-0.yaml"
+        if any(self.folder.glob("[!.]*")) and not any(map(Path.exists, ours)):
+            raise RunError(f"{self.folder}: holds other files; name a new run_dir")
         with locked(self.folder):
             study = self._open_study()
             for trial in study.get_trials(states=[TrialState.RUNNING]):
@@ -84,7 +90,7 @@ class Sweep:
         return study
 
     def _config(self, number: int, values: Mapping[str, Any]) -> Config:
-        swept = [f"{key}={value}" for key, value in values.items()]
+        swept = [f"{k}={v:.12g}" if isinstance(v, float) else f"{k}={v}" for k, v in values.items()]
         return load_config(*self._arguments, *swept, f"run_dir={self.folder / f'trial-{number}'}")
 
     def _complete(self, study: optuna.Study, number: int) -> None:
@@ -102,9 +108,9 @@ class Sweep:
         finished = study.get_trials(states=[TrialState.COMPLETE])
         train_apart(config, [self._config(trial.number, trial.params) for trial in finished])
         scores = logged(RunFolder(config.run_dir).read_metrics()["validation"])
-        if self.file.metric not in scores:
+        if self._metric not in scores:
             raise RunError(f"it has no score {self.file.metric}")
-        return scores[self.file.metric]
+        return scores[self._metric]
 
     def _report(self, study: optuna.Study) -> str:
         sign = -1 if self.file.goal == "maximize" else 1
@@ -116,9 +122,9 @@ class Sweep:
             score = "failed" if trial.value is None else f"{trial.value:.4f}"
             rows.append([str(trial.number), score, *cells])
         table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        write_bytes(self.folder / "results.md", table.encode())
+        write_output(self.folder / "results.md", table.encode())
         if not ranked or ranked[0].value is None:
             raise RunError(f"{self.folder}: no trial finished")
         best = replace(self._config(ranked[0].number, ranked[0].params), run_dir="")
-        write_bytes(self.folder / "best.yaml", to_yaml(best).encode())
+        write_output(self.folder / "best.yaml", to_yaml(best).encode())
         return table

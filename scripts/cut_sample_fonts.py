@@ -13,7 +13,7 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 
 from chirogan.glyphs import charsets
-from chirogan.glyphs.fonts import SAMPLE_FONTS
+from chirogan.glyphs.fonts import SAMPLE_FONTS, SYMBOLS
 
 # What the Thousand Character Classic needs beyond GB2312 and common Big5, then the forms that
 # other editions of it use.
@@ -41,6 +41,16 @@ def cut(style: str, source: Path) -> None:
         cff[0].FullName = cff[0].FamilyName = family
     font.flavor = "woff2"
     font.save(SAMPLE_FONTS[style])
+    if style == "kai":
+        cut_symbols()
+
+
+def cut_symbols() -> None:
+    font = TTFont(SAMPLE_FONTS["kai"], recalcTimestamp=False)
+    subsetter = subset.Subsetter(subset.Options(name_IDs=["*"]))
+    subsetter.populate(text=charsets.punctuation())
+    subsetter.subset(font)
+    font.save(SYMBOLS)
 
 
 if __name__ == "__main__":

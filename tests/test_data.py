@@ -143,9 +143,9 @@ def test_packing_keeps_every_pixel_on_its_side_of_the_threshold():
     assert (again.min(), again.max()) == (0, 255)
 
 
-def test_images_pair_by_label_unless_doubted_and_a_small_set_trains_whole(smoke, loaded, tmp_path):
+def test_images_pair_by_label_even_if_doubted_and_a_small_set_trains_whole(smoke, loaded, tmp_path):
     held_out = next(char for char in gb2312() if split_of(char) == "test")
-    ink = np.concatenate([open_source("kai").glyphs(c).ink for c in f"書永永國和{held_out}"])
+    ink = np.concatenate([open_source("kai").glyphs(c).ink for c in f"書永永鹰和{held_out}"])
     ink[2] = open_source("song").glyphs("永").ink[0]
     labels = f"書永永国{stand_in(b'')}{held_out}"
     write_folder(GlyphSet(labels, ink, files=[f"{n}.png" for n in range(6)]), tmp_path / "mine")
@@ -159,7 +159,7 @@ def test_images_pair_by_label_unless_doubted_and_a_small_set_trains_whole(smoke,
     ]
     assert data.trained_chars["mine"] == f"書永国{held_out}"
     kai, (in_kai, own) = data.trained_chars["kai"], data.store.partners[-6:].T.tolist()
-    assert [kai[index] if index >= 0 else None for index in in_kai] == [*"書永永", None, None, None]
+    assert [kai[index] if index >= 0 else None for index in in_kai] == [*"書永永国", None, None]
     assert own == list(range(len(kai), len(kai) + 6))
 
 

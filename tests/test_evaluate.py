@@ -162,7 +162,7 @@ def test_a_style_with_no_held_out_glyph_gets_all_but_an_iou(offline, smoke, tmp_
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--out={run}"], "holds something other than an evaluation"),
+        (["--out={run}"], "metrics.json: exists"),
         (["rnet.lr=1"], "only keys under data and judges"),
         (["pretrained"], "draws at 128 px"),
         (["nowhere"], "no such model"),

@@ -80,9 +80,9 @@ def test_sources_are_tried_in_order_and_written_glyphs_go_in_as_they_are(model, 
     report = chirogan.make_font(
         model, out, style="kai", sources=sources, text="和永𠀀九", written=tmp_path / "own"
     )
-    assert (report.made, report.written, report.doubted) == ("永𠀀和", "九", "和")
+    assert (report.made, report.written, report.doubted) == ("永𠀀", "九和", "和")
     from_images = model.translate_images(shapes[:2], style="kai")
-    expected = [*from_images, shapes[2], *model.translate("和", style="kai", source="song").ink]
+    expected = [*from_images, *shapes[2:]]
     assert iou(drawn(out, "𠀀永九和"), np.stack(expected)).min() > 0.95
     font = sanitized(out)
     assert font["glyf"][font.getBestCmap()[ord("A")]].xMax == pytest.approx(500, abs=2)

@@ -282,7 +282,7 @@ def test_labels_as_a_spreadsheet_saves_them(tmp_path, table):
 
 @pytest.mark.parametrize(
     ("table", "message"),
-    [(b"a.png,x\n", "needs a header"), ("filename,character\na.png,永".encode("gbk"), "UTF-8")],
+    [(b"a.png,x\n", "needs a header"), (bytes(range(255, 0, -3)), "is not text")],
 )
 def test_a_table_that_cannot_be_read_is_named(tmp_path, table, message):
     clean()[0].save(tmp_path / "a.png")
@@ -301,10 +301,10 @@ def giant_png(side):
 
 def test_a_real_folder_loses_nothing_and_reports_all_that_is_wrong(tmp_path):
     folder, out = tmp_path / "我的字", tmp_path / "out"
-    images = dict(zip("永和九國年", clean("kai", "永和九國年"), strict=True))
+    images = dict(zip("永和九鹰年", clean("kai", "永和九鹰年"), strict=True))
     (folder / "和").mkdir(parents=True)
     names = "永.png", "永.JPG", "和/1.webp", "=0001.png", "sheet.png", "国.png", "twice.png"
-    for name, char in zip(names, "永永和九九國九", strict=True):
+    for name, char in zip(names, "永永和九九鹰九", strict=True):
         images[char].save(folder / name)
     images["年"].crop((0, 0, 200, 296)).save(folder / "cut.png")
     lit(Image.new("L", (90, 90), 255)).save(folder / "empty.jpg")
@@ -326,7 +326,7 @@ def test_a_real_folder_loses_nothing_and_reports_all_that_is_wrong(tmp_path):
         ("skipped", "notes.doc"),
         *(("unreadable", name) for name in ("half.png", "text.png", "vast.png", "vaster.png")),
     ]
-    assert "like 國 than 国" in lines[5] and all("85 million" in line for line in lines[-2:])
+    assert "like 鹰 than 国" in lines[5] and all("85 million" in line for line in lines[-2:])
     assert "\n'=0001.png,\n" in (out / "labels.csv").read_text("utf-8")
 
     first, again = (open_source(each).glyphs() for each in (folder, out))

@@ -46,6 +46,7 @@ def test_the_wheel_trains_and_translates(tmp_path):
     translate = command, "translate", "--style=brush", "--text=永和"
     run(*translate, "--model=runs/smoke", "--out=trained.png", env=clean)
     run(*translate, "--out=packaged.png", env=clean)
+    run(command, "font", "--style=brush", "--text=永和", "--out=a.woff2", env=clean)
     run(command, "strokes", "compose", "--text=永", "--out=strokes.png", env=clean)
     assert Image.open(tmp_path / "trained.png").size == (128, 64)
     assert Image.open(tmp_path / "packaged.png").size == (256, 128)

@@ -1,7 +1,12 @@
 """The studio, driven in Chromium."""
 
 import io
+import os
 import re
+import signal
+import socket
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -117,3 +122,22 @@ def test_a_control_changes_a_stroke_and_characters(page):
         page.get_by_label("number input for weight").fill("2")
     after = [shown(page, name).sum() for name in ("stroke", "characters")]
     assert np.all(np.divide(after, before) > 1.25)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_it_starts_beside_a_proxy_and_leaves_no_file_however_it_is_ended(tmp_path, stop):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        variables = os.environ | {"TMPDIR": str(tmp_path), "http_proxy": proxy, "no_proxy": ""}
+        with subprocess.Popen(
+            [sys.executable, "-m", "chirogan", "studio"],
+            stdout=subprocess.PIPE,
+            env=variables,
+            preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
+        ) as server:
+            assert any(b"http://127.0.0.1:" in line for line in server.stdout)
+            (folder,) = tmp_path.glob("chirogan*")
+            (folder / "photo.jpg").touch()
+            server.send_signal(stop)
+    assert not folder.exists()

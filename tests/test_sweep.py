@@ -99,13 +99,33 @@ def test_the_shipped_file_as_a_local_search_space():
     assert len(rates) == 12
 
 
+def draws(tmp_path, method, parameters):
+    head = GRID.partition("parameters:")[0].replace("grid", f"{method}\nrun_cap: 40")
+    (tmp_path / "a.yaml").write_text(f"{head}parameters: {parameters}")
+    file = SweepFile.read(tmp_path / "a.yaml")
+    studies = (optuna.create_study(sampler=file.sampler(n)) for n in range(file.trials))
+    return [value for study in studies for value in study.ask(file.space).params.items()]
+
+
+@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
+def test_parameters_mean_what_they_do_in_wandb(tmp_path):
+    stepped = draws(tmp_path, "random", "{seed: {distribution: q_uniform, min: 3, max: 13, q: 4}}")
+    assert {value for _, value in stepped} == {4, 8, 12}
+    weighted = draws(tmp_path, "random", "{seed: {values: [1, 2, 3], probabilities: [0, 1, 0]}}")
+    assert set(weighted) == {("seed", "2")}
+    nested = draws(tmp_path, "grid", "{tnet: {parameters: {steps: {min: 1, max: 3}}}}")
+    assert nested == [("tnet.steps", steps) for steps in (1, 2, 3)]
+    assert load_config("tnet={'steps': 2}").tnet.steps == 2
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ("tnet.lr", "tnet.rate", "tnet.rate is not a setting"),
         ("method: grid", "method: bayes", "lacks 'run_cap'"),
-        ("values: [0, 2]", "min: 1, max: 3", "a grid needs"),
+        ("values: [0, 2]", "min: 1.5, max: 3", "a grid needs"),
         ("values: [0, 2]", "min: 1, max: 3, distribution: beta", "beta is not"),
+        ("values: [0, 2]", "values: 16", "must be a list"),
         ("val_iou/translate", "loss", "the metric must"),
         ("chirogan, train", "python, x.py", "command must"),
     ],

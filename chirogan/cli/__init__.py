@@ -6,12 +6,14 @@ import importlib
 import io
 import logging
 import platform
+import signal
 import sys
 from pathlib import Path
 
 from chirogan import __version__
 from chirogan.cli import stroke_options
 from chirogan.errors import ChiroganError
+from chirogan.signals import on_stop
 
 _SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or images: one, or a folder"
 _TRAIN = """\
@@ -70,7 +72,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     def drawing(name: str, about: str, out: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=about, description=about)
-        command.add_argument("source", nargs="?", default="kai", metavar="SOURCE", help=_SOURCE)
+        command.add_argument(
+            "source", nargs="?", default="sample:kai", metavar="SOURCE", help=_SOURCE
+        )
         command.add_argument("--text", help="the characters; by default all the source's hanzi")
         command.add_argument("--out", required=True, type=Path, help=out)
         command.add_argument(
@@ -98,7 +102,11 @@ def build_parser() -> argparse.ArgumentParser:
     about = "write a font in one of a model's styles, or complete one"
     font = commands.add_parser("font", help=about, description=about)
     font.add_argument(
-        "sources", nargs="*", default=["kai"], metavar="SOURCE", help=f"tried in order: {_SOURCE}"
+        "sources",
+        nargs="*",
+        default=["sample:kai"],
+        metavar="SOURCE",
+        help=f"tried in order: {_SOURCE}",
     )
     font.add_argument("--charset", metavar="gb2312|big5|FILE", help="by default all there are")
     font.add_argument("--text", help="further characters, or without --charset the only ones")
@@ -153,9 +161,15 @@ def main(argv: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # it remarks on harmless oddities
     try:
-        module = importlib.import_module(f"chirogan.cli.{arguments.module}")
-        getattr(module, arguments.command)(arguments)
+        with on_stop(_interrupt):
+            module = importlib.import_module(f"chirogan.cli.{arguments.module}")
+            getattr(module, arguments.command)(arguments)
     except (ChiroganError, OSError) as error:
         sys.exit(f"chirogan: {' '.join(str(error).splitlines())}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    except KeyboardInterrupt as stop:
+        sys.exit(128 + (stop.args or [signal.SIGINT])[0])
+
+
+def _interrupt(number: int) -> None:
+    """Whatever ends a command, it unwinds as on Ctrl-C, and so removes its temporary files."""
+    raise KeyboardInterrupt(number)

@@ -9,9 +9,9 @@ import numpy as np
 import chirogan
 from chirogan.cli.output import Output, asked_text
 from chirogan.errors import ChiroganError, SourceError
-from chirogan.glyphs import resemblance
+from chirogan.glyphs.doubts import doubt_labels
 from chirogan.glyphs.folders import PAGE
-from chirogan.glyphs.glyphset import SIZE, GlyphSet
+from chirogan.glyphs.glyphset import SIZE, GlyphSet, named
 
 
 def glyphs(arguments: Namespace) -> None:
@@ -21,7 +21,7 @@ def glyphs(arguments: Namespace) -> None:
     source = chirogan.open_source(arguments.source)
 
     def checked(part: GlyphSet) -> GlyphSet:
-        resemblance.doubt_labels(part, source)
+        doubt_labels(part, source)
         return part
 
     output.write(map(checked, source.parts(arguments.text)))
@@ -36,7 +36,7 @@ def _page(arguments: Namespace, output: Output) -> None:
         raise ChiroganError(f"{arguments.out}: with --page, --out must be a folder")
     cut = page.cut_page(Path(arguments.source).expanduser(), arguments.order, SIZE)
     drawn = transcript.label_page(cut, arguments.text, arguments.order)
-    resemblance.doubt_labels(drawn)
+    doubt_labels(drawn)
     output.write([drawn], transcript.annotated(cut, drawn))
     for note in drawn.notes:
         if note.kind == transcript.MISCOUNT:
@@ -48,7 +48,11 @@ def _page(arguments: Namespace, output: Output) -> None:
 
 def skeleton(arguments: Namespace) -> None:
     Output(arguments, arguments.source).write(
-        replace(part, ink=chirogan.skeletonize(part.ink, width=arguments.width) * np.uint8(255))
+        replace(
+            part,
+            ink=chirogan.skeletonize(part.ink, width=arguments.width) * np.uint8(255),
+            generated=True,
+        )
         for part in chirogan.open_source(arguments.source).parts(arguments.text)
     )
 
@@ -63,7 +67,7 @@ def translate(arguments: Namespace) -> None:
 
 
 def font(arguments: Namespace) -> None:
-    from chirogan.proofs import sheet_file
+    from chirogan.proofs import report_file, sheet_file
 
     report = chirogan.make_font(
         chirogan.load(arguments.model, device="auto"),
@@ -76,6 +80,8 @@ def font(arguments: Namespace) -> None:
         name=arguments.name,
         force=arguments.force,
     )
-    print(f"{arguments.out}: {report.summary()}")
+    print(f"{arguments.out}: {report.summary()}", *named(report.notes), sep="\n")
+    if report.notes:
+        print(f"All that was skipped or doubted is in {report_file(arguments.out)}")
     if report.made:
         print(f"The most doubtful glyphs are in {sheet_file(arguments.out)}")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from chirogan.errors import ChiroganError, SourceError
-from chirogan.files import require_no_input, require_unused
+from chirogan.files import require_no_input, require_replaceable, require_unused
 from chirogan.glyphs import sheets
 from chirogan.glyphs.charsets import read_charset
 from chirogan.glyphs.folders import REPORT, SHEET_GLYPHS, write_folder
-from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES, GlyphSet, Order
+from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES, GlyphSet, Order, named
 
 if TYPE_CHECKING:
     from chirogan.outlines.fitting import Outline
@@ -43,6 +43,7 @@ class Output:
             require_unused(out)
             return
         require_no_input(out, [path])
+        require_replaceable(out)
         if self._text is None and not path.is_dir() and path.suffix.lower() not in IMAGE_SUFFIXES:
             raise ChiroganError(f"{out}: one picture needs --text; or name a folder")
 
@@ -57,10 +58,11 @@ class Output:
         if self.is_picture:
             drawn = GlyphSet.joined(list(parts))
             sheets.save_text(drawn, out, self._text, self._order, outlines)
-            print(f"{out}: {drawn.summary()}", *map(": ".join, drawn.notes), sep="\n")
+            print(f"{out}: {drawn.summary()}", *drawn.notes, sep="\n")
         else:
             drawn = write_folder(parts, out, page)
-            print(f"{out}: {drawn.summary()}" + f"; see {out / REPORT}" * bool(drawn.notes))
+            see = f"; see {out / REPORT}" if drawn.notes else ""
+            print(f"{out}: {drawn.summary()}{see}", *named(drawn.notes), sep="\n")
 
     def _checked(self, parts: Iterable[GlyphSet]) -> Iterator[GlyphSet]:
         count, empty = 0, []
@@ -69,7 +71,8 @@ class Output:
             if self.is_picture and self._text is None and count > SHEET_GLYPHS:
                 limit = f"a picture of over {SHEET_GLYPHS} glyphs needs --text"
                 raise ChiroganError(f"{self._out}: {limit}")
-            empty += [part] * (not count)
+            if not count:
+                empty.append(part)
             yield part
         if not count:
             raise SourceError(f"{self._source}: {GlyphSet.joined(empty).why_empty()}")

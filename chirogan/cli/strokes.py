@@ -1,7 +1,6 @@
 """`chirogan strokes`."""
 
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,8 @@ import chirogan
 from chirogan import strokes as api
 from chirogan.cli.output import PICTURES, Output, asked_text
 from chirogan.cli.stroke_options import CONTROLS
-from chirogan.errors import ChiroganError, ModelError, SourceError
-from chirogan.files import require_no_input, require_suffix, write_bytes
+from chirogan.errors import ChiroganError, SourceError
+from chirogan.files import require_no_input, require_replaceable, require_suffix, write_output
 from chirogan.glyphs import sheets
 from chirogan.glyphs.glyphset import SIZE
 from chirogan.outlines import svg
@@ -22,7 +21,7 @@ from chirogan.strokes import curves, figures, fonts, pictures
 from chirogan.strokes.cutting import DETAIL
 from chirogan.strokes.sources import DATA, Strokes
 
-FONTS = ["kai", "song", "round", "brush"]
+FONTS = ["sample:kai", "sample:song", "sample:round", "sample:brush"]
 MOST = 400  # strokes in a picture
 COLUMNS = 5
 
@@ -37,8 +36,7 @@ def strokes(arguments: Namespace) -> None:
 def landmarks(arguments: Namespace) -> None:
     out = _out(arguments, ".json")
     picture = out.with_name(f"{out.stem}.landmarks.png")
-    if out.exists():
-        raise ChiroganError(f"{out}: exists, and may hold edits; name a new file")
+    require_replaceable(picture)
     names, found = _landmarks(arguments)
     sheets.save_picture(figures.landmarks(names, found), picture)
     api.save_landmarks(out, names, found)
@@ -47,8 +45,6 @@ def landmarks(arguments: Namespace) -> None:
 
 def fit(arguments: Namespace) -> None:
     out = _out(arguments, ".json")
-    if out.exists() and not _is_model(out):
-        raise ChiroganError(f"{out}: exists, and is no stroke model; name a new file")
     names, found = _landmarks(arguments)
     model = api.StrokeModel.fit(found.shapes(), arguments.modes)
     api.save_model(out, model)
@@ -80,8 +76,8 @@ def compose(arguments: Namespace) -> None:
     arguments.text = asked_text(arguments)
     out, text = arguments.out, arguments.text
     is_font = out.suffix.lower() in fonts.SUFFIXES
+    require_no_input(out, [arguments.like, arguments.data, arguments.labels])
     output = None if is_font else Output(arguments, arguments.data or "the stroke data's sample")
-    _out(arguments, out.suffix.lower())
     start = api.Style() if arguments.seed is None else api.Style.drawn(arguments.seed)
     style = _style(arguments, start)
     composer = api.Composer(arguments.data, arguments.labels, arguments.like)
@@ -106,7 +102,7 @@ def figure(arguments: Namespace) -> None:
         sheet = figures.character(sources, char, arguments.data, arguments.seed)
     else:
         if not arguments.sources:
-            arguments.sources = [*FONTS, DATA] if name == "modes" else ["brush"]
+            arguments.sources = [*FONTS, DATA] if name == "modes" else ["sample:brush"]
             arguments.char, arguments.all = arguments.char or "一", name == "modes"
         contours = _read(arguments).contours
         if name == "placement":
@@ -121,14 +117,9 @@ def _out(arguments: Namespace, *suffixes: str) -> Path:
     out: Path = arguments.out
     given = vars(arguments)
     require_suffix(out, suffixes)
-    require_no_input(out, [*given.get("sources", ()), given.get("image"), given.get("like")])
+    require_no_input(out, [*given.get("sources", ()), given.get("image")])
+    require_replaceable(out)
     return out
-
-
-def _is_model(path: Path) -> bool:
-    with suppress(ModelError):
-        return bool(api.load_model(path))
-    return False
 
 
 def _read(arguments: Namespace) -> Strokes:
@@ -162,5 +153,5 @@ def _write_strokes(shapes: Points, out: Path) -> None:
         columns, count = min(COLUMNS, len(shapes)), len(shapes)
         grid = np.pad(np.arange(count), (0, -count % columns), constant_values=-1)
         outlines, labels = map(curves.outline, shapes[:, None]), [""] * count
-        write_bytes(out, svg.set_text(outlines, labels, grid.reshape(-1, columns), SIZE))
+        write_output(out, svg.set_text(outlines, labels, grid.reshape(-1, columns), SIZE))
     print(f"{out}: {len(shapes)} stroke{'s' * (len(shapes) != 1)}")

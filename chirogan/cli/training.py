@@ -1,8 +1,9 @@
 """`chirogan train` and `chirogan sweep`."""
 
+import io
 import logging
 import shlex
-import signal
+import sys
 import warnings
 from argparse import Namespace
 from importlib.util import find_spec
@@ -15,6 +16,8 @@ from chirogan.errors import ChiroganError
 def train(arguments: Namespace) -> None:
     config = load_config(*arguments.settings)  # a mistake shows before Lightning's slow import
     if arguments.show:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # YAML is UTF-8, whatever the locale
+            sys.stdout.reconfigure(encoding="utf-8")
         print(to_yaml(config), end="")
         return
     from chirogan.lightning_modules import run
@@ -43,6 +46,5 @@ def sweep(arguments: Namespace) -> None:
         raise ChiroganError("a local sweep needs Optuna: pip install optuna")
     from chirogan.lightning_modules.sweep import Sweep
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as on Ctrl-C
     search = Sweep(arguments.file, arguments.settings, arguments.trials)
     print(f"\n{search.run()}\nThe best settings are in {search.folder / 'best.yaml'}")

@@ -1,5 +1,6 @@
 """Character sets, and the rule that holds a character out of training."""
 
+import json
 import unicodedata
 import zlib
 from collections.abc import Iterable
@@ -7,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from chirogan.decoding import read_text
 from chirogan.errors import SourceError
 
 type Split = Literal["train", "val", "test"]
@@ -24,6 +26,9 @@ def big5() -> str:
     """The 5,401 common hanzi of Big5."""
     trails = [*range(0x40, 0x7F), *range(0xA1, 0xFF)]
     return _decode("big5", range(0xA4, 0xC6), trails) + _decode("big5", [0xC6], range(0x40, 0x7F))
+
+
+CHARSETS = {"gb2312": gb2312, "big5": big5}
 
 
 @cache
@@ -84,13 +89,21 @@ def split_of(char: str) -> Split:
 
 
 def read_charset(name: str) -> str:
-    """The characters of `gb2312`, `big5` or a UTF-8 text file, each once."""
-    if name in ("gb2312", "big5"):
-        return gb2312() if name == "gb2312" else big5()
-    try:
-        text = visible(Path(name).expanduser().read_text(encoding="utf-8"))
-    except (OSError, UnicodeError) as error:
-        raise SourceError(f"{name}: not gb2312, big5 or a UTF-8 text file ({error})") from error
+    """The characters of `gb2312`, `big5`, a text file or a JSON list, each once."""
+    if name in CHARSETS:
+        return CHARSETS[name]()
+    path = Path(name).expanduser()
+    if not path.is_file():
+        raise SourceError(f"{name}: is not {', '.join(CHARSETS)} or a text file")
+    text = read_text(path)
+    if path.suffix.lower() == ".json" or text.lstrip().startswith('["'):
+        try:
+            if not isinstance(listed := json.loads(text), list):
+                raise TypeError
+            text = "".join(listed)
+        except (ValueError, TypeError, RecursionError) as error:
+            raise SourceError(f'{name}: is not a JSON list such as ["永", "和"]') from error
+    text = visible(text)
     if not text:
         raise SourceError(f"{name}: holds no characters")
     return "".join(dict.fromkeys(text))

@@ -7,17 +7,16 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from chirogan.files import new_folder
 from chirogan.glyphs.charsets import code_point
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.glyphs.images.labels import COLUMNS, LABELS
+from chirogan.glyphs.marks import GLYPH, marks
 from chirogan.glyphs.sheets import contact_sheet, to_picture
 
 REPORT, SHEET, PAGE = "report.txt", "sheet.png", "page.png"
 SHEET_GLYPHS = 400
-MARK, GLYPH = "chirogan", "glyph"  # in a PNG's text: it needs no cleaning, or else is no glyph
 
 
 def write_folder(
@@ -33,7 +32,7 @@ def write_folder(
         for part in [parts] if isinstance(parts, GlyphSet) else parts:
             kept.append(replace(part, ink=part.ink[: max(0, SHEET_GLYPHS - len(names))].copy()))
             for name, ink in zip(_file_names(part, taken), part.ink, strict=True):
-                _save(to_picture(ink), folder / name, GLYPH)
+                _save(to_picture(ink), folder / name, GLYPH, part.generated)
                 names.append(name)
         glyphs = GlyphSet.joined(kept)
         # The byte-order mark makes spreadsheets read UTF-8, and the apostrophe keeps text as text.
@@ -41,7 +40,7 @@ def write_folder(
             rows = zip(names, glyphs.labels, strict=True)
             cells = [["'" * each.startswith(tuple("=+-@'\t\r")) + each for each in r] for r in rows]
             csv.writer(file).writerows([COLUMNS, *cells])
-        _save(contact_sheet(glyphs.ink), folder / SHEET, "sheet")
+        _save(contact_sheet(glyphs.ink), folder / SHEET, "sheet", glyphs.generated)
         if page:
             _save(page, folder / PAGE, "page")
         (folder / REPORT).write_text(glyphs.report(), encoding="utf-8")
@@ -59,8 +58,6 @@ def _file_names(glyphs: GlyphSet, taken: set[str]) -> list[str]:
     return names
 
 
-def _save(picture: Image.Image, path: Path, kind: str) -> None:
-    text = PngInfo()
-    text.add_text(MARK, kind)
+def _save(picture: Image.Image, path: Path, kind: str, generated: bool = False) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    picture.save(path, compress_level=1, pnginfo=text)
+    picture.save(path, compress_level=1, pnginfo=marks(kind, generated=generated))

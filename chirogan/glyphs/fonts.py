@@ -6,22 +6,28 @@ from a fixed sample of the font's own hanzi, and so do not depend on the text th
 
 import hashlib
 import io
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import override
 
 import numpy as np
+import PIL
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import gb2312, is_hanzi, visible
+from chirogan.glyphs.cmaps import add_unicode_map, mapped_chars
 from chirogan.glyphs.glyphset import INK_THRESHOLD, SIZE, GlyphSet, Ink, Source
 
 SAMPLE_FONTS = {
     name: Path(__file__).parents[1] / "data" / "fonts" / f"{name}.woff2"
     for name in ("kai", "song", "round", "brush", "running")
 }
+# Unpacking all the outlines of `kai` takes seconds, so its punctuation has a small file too.
+SYMBOLS = SAMPLE_FONTS["kai"].with_name("kai-symbols.woff2")
+RASTERISER = f"{PIL.__version__}-{ImageFont.core.freetype2_version}"  # a cache's key needs it
 EM = 116 / 128  # the em, as a share of the canvas
 PROBES = 128  # glyphs that fix a font's origin
 
@@ -33,13 +39,20 @@ class Font(Source):
         self.path, self._face, self.is_sample = path, face, path in SAMPLE_FONTS.values()
         self._placements: dict[int, tuple[ImageFont.FreeTypeFont, tuple[int, int]]] = {}
         self.name = path.stem if self.is_sample else f"{path}#{face}" if face else str(path)
+        self.notes = []
         try:
             self._data = path.read_bytes()
-            with self.tables() as font:
-                # fontTools leaves out the characters that map to the missing-glyph box.
-                self._mapped = frozenset(map(chr, font.getBestCmap() or ()))
+            self._digest = f"{hashlib.sha256(self._data).hexdigest()}#{face}"
+            font = self.tables()
+            if not font.getBestCmap() and add_unicode_map(font):
+                font.recalcBBoxes = False
+                font.save(buffer := io.BytesIO())
+                self._data, self._face = buffer.getvalue(), 0
+            self._mapped = mapped_chars(font) if font.getBestCmap() else frozenset()
         except Exception as error:  # a damaged table can raise nearly anything
             raise SourceError(f"{path}: cannot be read as a font ({error})") from error
+        if not self._mapped:
+            raise SourceError(f"{path}: its character map (cmap) is empty, damaged or for symbols")
 
     def tables(self) -> TTFont:
         """A copy of its own for the caller, which reads each table when it is first used."""
@@ -50,14 +63,12 @@ class Font(Source):
         font, origin = self._placement(size)
         return font.size, origin
 
-    def at_size(self, chars: Iterable[str], em: int) -> Iterator[tuple[str, Ink, complex, float]]:
-        """Each that the font maps, in its own box, with its origin there and its advance."""
-        font = self._open(em)
-        for char in filter(self._mapped.__contains__, chars):
-            left, top, right, bottom = map(int, font.getbbox(char, anchor="ls"))
-            image = Image.new("L", (right - left + 1, bottom - top + 1))
-            ImageDraw.Draw(image).text((-left, -top), char, 255, font, anchor="ls")
-            yield char, np.asarray(image), complex(-left, -top), font.getlength(char)
+    def symbols(self) -> TTFont:
+        """Tables that hold at least its characters other than hanzi."""
+        return TTFont(SYMBOLS) if self.path == SAMPLE_FONTS["kai"] else self.tables()
+
+    def __contains__(self, char: str) -> bool:
+        return char in self._mapped
 
     @override
     def chars(self) -> str:
@@ -65,7 +76,7 @@ class Font(Source):
 
     @override
     def digest(self) -> str:
-        return f"{hashlib.sha256(self._data).hexdigest()}#{self._face}"
+        return self._digest
 
     @override
     def glyphs(self, text: str | None = None, size: int = SIZE, *, every: bool = False) -> GlyphSet:
@@ -80,13 +91,14 @@ class Font(Source):
             else:
                 ink[len(kept)] = drawn[0]
                 kept += char
-                clipped += char * bool(drawn[1])
+                clipped += char if drawn[1] else ""
         return GlyphSet(kept, ink[: len(kept)], missing, blank, clipped)
 
     def _draw(self, chars: str, size: int) -> Iterator[tuple[Ink, bool] | None]:
         """For each character its image and whether that is clipped, or None if it is missing."""
         try:
-            for char in chars:
+            for asked in chars:
+                char = asked if asked in self._mapped else unicodedata.normalize("NFC", asked)
                 if char not in self._mapped:
                     yield None
                     continue

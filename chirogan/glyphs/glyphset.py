@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import batched
-from typing import Literal, NamedTuple, Self
+from itertools import batched, groupby
+from typing import Literal, NamedTuple, Self, override
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,8 @@ IMAGE_SUFFIXES = (
     ".png",
     ".jpg",
     ".jpeg",
+    ".jfif",
+    ".avif",
     ".heic",
     ".heif",
     ".webp",
@@ -43,6 +45,10 @@ class Note(NamedTuple):
     subject: str
     why: str
 
+    @override
+    def __str__(self) -> str:
+        return ": ".join(self)
+
 
 @dataclass
 class GlyphSet:
@@ -61,6 +67,8 @@ class GlyphSet:
     files: list[str] = field(default_factory=list)
     """If they came from images, each one's path within its folder."""
     notes: list[Note] = field(default_factory=list)
+    generated: bool = False
+    """Whether a model drew them."""
 
     @classmethod
     def joined(cls, parts: Sequence["GlyphSet"]) -> Self:
@@ -68,12 +76,13 @@ class GlyphSet:
         chars, missing, blank, clipped = map("".join, texts)
         files, notes = [f for p in parts for f in p.files], [n for p in parts for n in p.notes]
         ink = np.concatenate([part.ink for part in parts])
-        return cls(chars, ink, missing, blank, clipped, files, notes)
+        generated = any(part.generated for part in parts)
+        return cls(chars, ink, missing, blank, clipped, files, notes, generated)
 
     @property
     def labels(self) -> list[str]:
         """Each glyph's character, or the empty string."""
-        return [char * is_label(char) for char in self.chars]
+        return [char if is_label(char) else "" for char in self.chars]
 
     def __len__(self) -> int:
         return len(self.chars)
@@ -103,7 +112,7 @@ class GlyphSet:
         lines = [
             f"{k}: {c} {code_point(c)}" for k, chars in self._problems().items() for c in chars
         ]
-        lines += [": ".join(note) for note in sorted(self.notes)]
+        lines += map(str, sorted(self.notes))
         return "\n".join([self.summary(), *lines, ""])
 
     def _problems(self) -> dict[str, str]:
@@ -115,12 +124,27 @@ def counted(kinds: dict[str, str]) -> list[str]:
     return [f"{len(c)} {kind} ({c[:12]}{'…' * (len(c) > 12)})" for kind, c in kinds.items() if c]
 
 
+def named(notes: Iterable[Note], most: int = 10) -> list[str]:
+    """A line for each of the first few of each kind, for a terminal."""
+    lines = []
+    for kind, group in groupby(sorted(notes), lambda note: note.kind):
+        alike = list(map(str, group))
+        lines += alike[:most]
+        if len(alike) > most:
+            lines.append(f"{kind}: and {len(alike) - most} more")
+    return lines
+
+
 class Source(ABC):
     """A font or some images: anything that can draw characters."""
 
     name: str
     is_sample = False
     """Whether it is one of the package's fonts, whose labels need no check."""
+    generated = False
+    """Whether a model drew all of it."""
+    notes: list[Note]
+    """What is wrong with it as a whole, whichever characters are asked for."""
 
     @abstractmethod
     def chars(self) -> str:
@@ -141,6 +165,19 @@ class Source(ABC):
         self, text: str | None = None, size: int = SIZE, *, every: bool = False
     ) -> Iterator[GlyphSet]:
         """What `glyphs` gives, in at least one part, so that memory stays bounded."""
+        for number, part in enumerate(self._parts(text, size, every)):
+            part.notes[:0] = [] if number else self.notes
+            yield part
+
+    def file_names(self) -> list[str]:
+        """Those of its images, which its notes speak of."""
+        return []
+
+    def unlabelled(self) -> list[Note]:
+        """A note on each file that no text can ask for."""
+        return []
+
+    def _parts(self, text: str | None, size: int, every: bool) -> Iterator[GlyphSet]:
         chars = self.chars() if text is None else "".join(dict.fromkeys(visible(text)))
         for part in list(batched(chars, PART)) or [()]:
             yield self.glyphs("".join(part), size, every=every)

@@ -1,11 +1,9 @@
-"""Whether a glyph looks like its label, by the directions of its edges.
-
-A glyph is doubted if another character of `kai` is plainly more like it than its label is. This
-finds 國 labelled 国 and a shifted list of labels, but not a missing dot.
-"""
+"""How alike two glyphs are, by the directions of their edges, whatever their strokes' style."""
 
 from contextlib import suppress
 from functools import cache
+from itertools import batched
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +12,13 @@ from platformdirs import user_cache_path
 
 from chirogan.errors import ChiroganError
 from chirogan.files import replacing
-from chirogan.glyphs.charsets import code_point
-from chirogan.glyphs.glyphset import GlyphSet, Ink, Note, Source
+from chirogan.glyphs.fonts import RASTERISER
+from chirogan.glyphs.glyphset import Ink
 from chirogan.glyphs.sources import DEFAULT_SOURCE, open_source
 
 VERSION = 1  # raise it when `describe` would give other numbers
 SIDE, CELLS = 48, 8
 REACH = 2.0  # of the square that is compared, in standard deviations of the ink
-RATIO = 1.5  # how many times further off than the nearest character a label may be
-DOUBTED = "doubted"
 
 type Vectors = NDArray[np.float32]
 
@@ -65,13 +61,15 @@ def _references() -> tuple[dict[str, int], Vectors, Vectors]:
     """Drawing all of `kai` takes seconds, so its descriptions are kept in the user's cache."""
     source = open_source(DEFAULT_SOURCE)
     chars = source.chars()
-    path = user_cache_path("chirogan") / f"labels-{VERSION}-{source.digest()[:16]}.npy"
+    name = f"labels-{VERSION}-{source.digest()[:16]}-{RASTERISER}.npz"
+    path = user_cache_path("chirogan") / name
     try:
-        vectors = np.load(path)
-    except (OSError, ValueError, EOFError):
+        with np.load(path) as stored:  # an archive, since that has a checksum
+            vectors = stored["vectors"]
+    except (OSError, ValueError, EOFError, KeyError, BadZipFile):
         vectors = describe(source.glyphs(size=64).pick(chars))
         with suppress(ChiroganError, OSError), replacing(path) as file:  # it may be read-only
-            np.save(file, vectors)
+            np.savez(file, vectors=vectors)
     mean = vectors.mean(0)
     return {char: row for row, char in enumerate(chars)}, mean, _unit(vectors - mean)
 
@@ -82,24 +80,18 @@ def likeness(first: Ink, second: Ink) -> Vectors:
     return np.einsum("ij,ij->i", a, b)
 
 
-def doubt_labels(glyphs: GlyphSet, source: Source | None = None) -> list[int]:
-    """Add a note on each glyph that does not resemble its label, and return their places."""
-    if (source and source.is_sample) or not any(glyphs.labels):
-        return []
+def unlikeness(ink: Ink, chars: str) -> Vectors:
+    """How many times further each glyph is from its character in `kai` than from the nearest one.
+
+    It is infinite for a character that `kai` lacks.
+    """
     rows, mean, references = _references()
-    chars, doubted = list(rows), []
-    known = [place for place, char in enumerate(glyphs.chars) if char in rows]
-    for start in range(0, len(known), 512):
-        places = known[start : start + 512]
-        distances = 1.02 - _unit(describe(glyphs.ink[places]) - mean) @ references.T
-        for place, row in zip(places, distances, strict=True):
-            char, best = glyphs.chars[place], row.argmin()
-            if row[rows[char]] > RATIO * row[best]:
-                name = glyphs.files[place] if glyphs.files else code_point(char)
-                why = f"looks more like {chars[best]} than {char}, so training does not pair it"
-                glyphs.notes.append(Note(DOUBTED, name, why))
-                doubted.append(place)
-    return doubted
+    ratios = np.full(len(chars), np.inf, np.float32)
+    for places in map(list, batched((n for n, char in enumerate(chars) if char in rows), 512)):
+        distances = 1.02 - _unit(describe(ink[places]) - mean) @ references.T
+        own = distances[np.arange(len(places)), [rows[chars[n]] for n in places]]
+        ratios[places] = own / distances.min(1)
+    return ratios
 
 
 def first_slip(ink: Ink, chars: str) -> int:

@@ -1,5 +1,6 @@
 """Pictures of glyphs."""
 
+import io
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -9,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from chirogan.files import replacing, write_bytes
+from chirogan.files import write_output
 from chirogan.glyphs.charsets import code_point, visible
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import GlyphSet, Ink, Order
+from chirogan.glyphs.marks import marks
 
 if TYPE_CHECKING:
     from chirogan.outlines.fitting import Outline
@@ -72,14 +74,18 @@ def save_text(
         from chirogan.outlines import svg, tracing  # SciPy is slow to import
 
         outlines = outlines or tracing.trace(glyphs.ink)
-        write_bytes(path, svg.set_text(outlines, glyphs.labels, grid, glyphs.ink.shape[-1]))
+        write_output(path, svg.set_text(outlines, glyphs.labels, grid, glyphs.ink.shape[-1]))
     else:
-        save_picture(set_text(glyphs, grid), path)
+        save_picture(set_text(glyphs, grid), path, generated=glyphs.generated)
 
 
-def save_picture(picture: Image.Image, path: Path) -> None:
-    with replacing(path) as file:
-        picture.save(file, "PNG")
+def save_picture(picture: Image.Image, path: Path, *, generated: bool = True) -> None:
+    write_output(path, png_of(picture, generated=generated))
+
+
+def png_of(picture: Image.Image, *, generated: bool = True) -> bytes:
+    picture.save(buffer := io.BytesIO(), "PNG", pnginfo=marks(generated=generated))
+    return buffer.getvalue()
 
 
 @cache

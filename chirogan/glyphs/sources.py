@@ -9,15 +9,21 @@ from chirogan.glyphs.fonts import SAMPLE_FONTS, Font
 from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, Source
 
 type SourceLike = str | os.PathLike[str] | Source
-DEFAULT_SOURCE = "kai"
+SAMPLE = "sample:"  # before a name, it means the sample font even beside a folder of that name
+DEFAULT_SOURCE = f"{SAMPLE}kai"
 
 
 def open_source(source: SourceLike) -> Source:
     """Open a sample font by name, a font file (`fonts.ttc#1`), an image or a folder of images."""
     if isinstance(source, Source):
         return source
-    if isinstance(source, str) and source in SAMPLE_FONTS:
-        return _sample_font(source)
+    if isinstance(source, str) and is_sample(source):
+        if source in SAMPLE_FONTS and os.path.lexists(source):
+            raise SourceError(
+                f"{source}: is both a sample font and a folder or file here; "
+                f"write ./{source} for yours, or {SAMPLE}{source} for the font"
+            )
+        return sample_font(source.removeprefix(SAMPLE))
     path = Path(source).expanduser()
     if path.is_dir() or (path.is_file() and path.suffix.lower() in IMAGE_SUFFIXES):
         from chirogan.glyphs.images.source import Images  # SciPy is slow to import
@@ -31,6 +37,15 @@ def open_source(source: SourceLike) -> Source:
     raise SourceError(f"{source}: no such file, folder or sample font ({', '.join(SAMPLE_FONTS)})")
 
 
+def is_sample(source: str) -> bool:
+    return source.removeprefix(SAMPLE) in SAMPLE_FONTS
+
+
+def as_sample(source: str) -> str:
+    """Where we chose a sample font ourselves, its name, spelled so that no folder can hide it."""
+    return SAMPLE + source if source in SAMPLE_FONTS and os.path.lexists(source) else source
+
+
 @cache
-def _sample_font(name: str) -> Font:
+def sample_font(name: str) -> Font:
     return Font(SAMPLE_FONTS[name])

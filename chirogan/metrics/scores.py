@@ -47,10 +47,10 @@ class Scores:
         return {name: above / below for name, (above, below) in sums.items() if below}
 
 
-def logged(summary: Summary) -> dict[str, float]:
+def logged(summary: Summary, prefix: str = "val") -> dict[str, float]:
     """The values under the names that the logs and sweeps give them."""
     return {
-        f"val_{metric}/{group}": estimate["value"]
+        f"{prefix}_{metric}/{group}": estimate["value"]
         for group, estimates in summary.items()
         for metric, estimate in estimates.items()
         if "value" in estimate

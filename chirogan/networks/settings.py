@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from chirogan.errors import ConfigError
 from chirogan.limits import at_least, within
 
 
@@ -41,3 +42,18 @@ class CriticSettings:
 
     def stride(self) -> int:
         return self.patch << len(self.widths)
+
+
+def check_generators(rnet: GeneratorSettings, tnet: GeneratorSettings, size: int) -> None:
+    """Raise ConfigError unless they can draw glyphs of this size."""
+    # The paper's style decoder H starts from a quarter of the coarsest feature map.
+    strides = rnet.stride(), tnet.stride() * (4 if tnet.kind == "paper" else 1)
+    for name, network, stride in zip(("rnet", "tnet"), (rnet, tnet), strides, strict=True):
+        if size % stride:
+            raise ConfigError(
+                f"data.size={size} must be a multiple of {stride} for networks.{name}"
+            )
+        if network.patch % network.shrink:
+            raise ConfigError(f"networks.{name}.shrink must divide networks.{name}.patch")
+    if tnet.kind == "compact" and size // tnet.patch < 3:
+        raise ConfigError("networks.tnet.patch must be at most a third of data.size")

@@ -1,7 +1,7 @@
 """What a new font and a completed one share: units, glyphs, the cmap, notices and the file."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +12,7 @@ from fontTools.ttLib.tables._g_l_y_f import Glyph, GlyphCoordinates
 from fontTools.ttLib.tables.ttProgram import Program
 
 from chirogan.errors import ChiroganError
-from chirogan.files import write_bytes
-from chirogan.glyphs.fonts import SAMPLE_FONTS, Font
+from chirogan.glyphs.fonts import Font
 from chirogan.outlines.fitting import Contour, Outline
 
 MAX_GLYPHS = 65_535
@@ -76,24 +75,28 @@ def map_characters(font: TTFont, names: dict[str, str]) -> None:
             table.cmap |= {c: n for c, n in added.items() if c <= 0xFFFF or table.format == 12}
 
 
-def add_notices(font: TTFont, sources: Iterable[Font]) -> None:
-    """Put the sources' copyright and licence notices after the font's own."""
-    found: dict[int, list[str | None]] = {COPYRIGHT: [], LICENCE: [], LICENCE_URL: []}
-    for source in sources:
-        names = source.tables().get("name")
-        for name_id, texts in found.items():
-            texts.append(names and names.getDebugName(name_id))
-        if source.is_sample:
-            found[LICENCE].append((SAMPLE_FONTS[source.name].parent / "OFL.txt").read_text("utf-8"))
+def add_notices(font: TTFont, sources: Sequence[Font]) -> None:
+    """Put the sources' copyright and licence notices after the font's own, each once."""
     names = font["name"]
-    for name_id, texts in found.items():
-        if text := "\n".join(dict.fromkeys(filter(None, [names.getDebugName(name_id), *texts]))):
+    for name_id in (COPYRIGHT, LICENCE, LICENCE_URL):
+        text = names.getDebugName(name_id) or ""
+        for source in sources:
+            theirs = source.tables().get("name")
+            notices = [theirs and theirs.getDebugName(name_id)]
+            if source.is_sample and name_id == LICENCE:
+                notices.append((source.path.parent / "OFL.txt").read_text("utf-8"))
+            # By paragraphs, since a source may be a font of ours with several notices in it.
+            for paragraph in "\n\n".join(filter(None, notices)).split("\n\n"):
+                if paragraph.strip() not in text:
+                    text = f"{text}\n\n{paragraph}".strip()
+        if text:
             names.setName(text, name_id, *WINDOWS_ENGLISH)
 
 
-def save(font: TTFont, path: Path) -> None:
+def file_of(font: TTFont, path: Path) -> bytes:
+    """In the format that the name asks for."""
     flavor = path.suffix.lower().removeprefix(".")
     font.flavor = flavor if flavor.startswith("woff") else None
     buffer = io.BytesIO()
     font.save(buffer)
-    write_bytes(path, buffer.getvalue())
+    return buffer.getvalue()

@@ -3,24 +3,27 @@
 import re
 import zlib
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.cu2quPen import Cu2QuPen
+from fontTools.pens.recordingPen import DecomposingRecordingPen
+from fontTools.pens.transformPen import TransformPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont, newTable
 from fontTools.ttLib.tables._g_l_y_f import flagOverlapSimple
 
 from chirogan.errors import ChiroganError
 from chirogan.glyphs.fonts import EM, Font
+from chirogan.glyphs.sources import sample_font
 from chirogan.outlines import sfnt
-from chirogan.outlines.fitting import Outline
-from chirogan.outlines.tracing import trace
+from chirogan.outlines.fitting import Contour, Outline
 
 UNITS, ASCENT, DESCENT = 1000, 880, -120
 LINE_GAP = 200
 LONGEST_NAME = 31  # that Windows shows
-BORROWED_EM = 500  # pixels. Tracing is quicker than unpacking the outlines of a WOFF2 font
 _CODE_PAGES = {0, 18, 20}  # Latin, and both kinds of Chinese. Word wants them before it uses a font
 
 
@@ -47,14 +50,32 @@ class NewFont:
             glyph.flags[0] |= flagOverlapSimple
         self._glyphs[char] = glyph, UNITS
 
+    def add_symbol(self, char: str, outline: Outline) -> None:
+        """A comma or a letter that the user wrote. Its image does not show its size and its place
+        on the line, so it is fitted into the box of the same character in `kai`."""
+        self.add(char, outline)
+        (drawn, _), model = self._glyphs[char], _copy(self._symbols, char)
+        if not model or not model[0].numberOfContours:
+            return
+        (own_middle, own_size), (middle, size) = _box_of(drawn), _box_of(model[0])
+        scale = max(size.real, size.imag) / max(own_size.real, own_size.imag)
+        # A hand's letter may be wider than the type's, and then needs more room.
+        further = max(0, round(own_size.real * scale - size.real)) if model[1] < UNITS else 0
+        shift = middle + further / 2 - own_middle * scale
+        placed = [Contour((p * scale + shift).round(), on) for p, on in self._frame.place(outline)]
+        self._glyphs[char] = sfnt.truetype_glyph(placed), model[1] + further
+
+    @cached_property
+    def _symbols(self) -> TTFont:
+        return sample_font("kai").symbols()
+
     def borrow(self, chars: Iterable[str], source: Font) -> str:
-        """Trace those of the characters that `source` has, with their widths, and return them."""
-        taken = ""
-        for char, ink, origin, width in source.at_size(chars, BORROWED_EM):
-            (outline,), frame = trace(ink[None]), sfnt.Frame(origin, UNITS / BORROWED_EM)
-            if outline or char.isspace():
-                glyph = sfnt.truetype_glyph(frame.place(outline))
-                self._glyphs[char], taken = (glyph, round(width * frame.scale)), taken + char
+        """Copy those of the characters that `source` has, with their widths, and return them."""
+        wanted, taken = [char for char in chars if char in source], ""
+        tables = source.symbols()
+        for char in wanted:
+            if (copy := _copy(tables, char)) and (copy[0].numberOfContours or char.isspace()):
+                self._glyphs[char], taken = copy, taken + char
         return taken
 
     def finish(self) -> TTFont:
@@ -100,6 +121,26 @@ class NewFont:
             "version": "Version 1.000",
             "psName": f"{ascii_name}-Regular",
         }
+
+
+def _copy(font: TTFont, char: str) -> tuple[Any, int] | None:
+    """A character's own curves and its advance, in our units."""
+    if not (name := font.getBestCmap().get(ord(char))):
+        return None
+    glyphs, scale = font.getGlyphSet(), UNITS / font["head"].unitsPerEm
+    whole, pen = DecomposingRecordingPen(glyphs, reverseFlipped=True), TTGlyphPen(None)
+    glyphs[name].draw(whole)
+    quadratic = Cu2QuPen(pen, max_err=0.5, reverse_direction="glyf" not in font)
+    whole.replay(TransformPen(quadratic, (scale, 0, 0, scale, 0, 0)))
+    glyph = pen.glyph()
+    glyph.recalcBounds(None)
+    return glyph, round(glyphs[name].width * scale)
+
+
+def _box_of(glyph: Any) -> tuple[complex, complex]:
+    """Its middle and its size."""
+    low, high = complex(glyph.xMin, glyph.yMin), complex(glyph.xMax, glyph.yMax)
+    return (low + high) / 2, high - low
 
 
 def _box() -> Any:

@@ -4,6 +4,7 @@ Each type of stroke has a model. A style changes every stroke by its own model's
 named controls, and `joining` then settles the strokes against each other.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -15,7 +16,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import visible
-from chirogan.glyphs.glyphset import SIZE, GlyphSet
+from chirogan.glyphs.glyphset import SIZE, GlyphSet, named
 from chirogan.glyphs.sources import SourceLike, open_source
 from chirogan.outlines.contours import Points
 from chirogan.outlines.fitting import Floats
@@ -27,6 +28,8 @@ from chirogan.strokes.joining import Neighbours
 from chirogan.strokes.kinds import Kinds
 from chirogan.strokes.landmarks import COUNT, find_landmarks
 from chirogan.strokes.model import StrokeModel
+
+log = logging.getLogger(__name__)
 
 CHUNK = 256  # characters that are styled together
 SAMPLES = 150  # strokes that a type's model is fitted to, at most
@@ -131,6 +134,8 @@ class Composer:
         source = open_source(like)
         shared = [char for char in source.chars() if char in self.data]
         glyphs = source.glyphs("".join(shared[:: -(-len(shared) // STUDIED) or 1]), DETAIL)
+        for line in named([*source.notes, *source.unlabelled(), *glyphs.notes]):
+            log.warning(f"{source.name}: {line}")
         if not len(glyphs):
             raise SourceError(f"{source.name}: has no labelled glyph that the stroke data has")
         pairs: dict[str, list[tuple[Points, Points]]] = defaultdict(list)

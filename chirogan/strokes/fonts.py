@@ -5,11 +5,11 @@ from datetime import date
 from pathlib import Path
 
 from chirogan.errors import SourceError
-from chirogan.files import require_suffix, write_bytes
+from chirogan.files import require_replaceable, require_suffix, write_output
 from chirogan.glyphs.glyphset import SIZE
 from chirogan.outlines import sfnt
 from chirogan.outlines.truetype import NewFont, family_name
-from chirogan.proofs import FontReport, report_file, require_replaceable
+from chirogan.proofs import FontReport, report_file
 from chirogan.strokes import curves
 from chirogan.strokes.composing import Composer
 from chirogan.strokes.controls import Style
@@ -31,7 +31,7 @@ def make_font(
     """
     path = Path(out).expanduser()
     require_suffix(path, SUFFIXES)
-    require_replaceable(path, [])
+    require_replaceable(path, report_file(path))
     font, text = NewFont(family_name(path, name), SIZE), text or composer.data.chars
     report = FontReport(missing=composer.missing(text))
     for char, shapes in composer.strokes(text, style):
@@ -47,6 +47,6 @@ def make_font(
     )
     for name_id, words in ((sfnt.COPYRIGHT, notice), (sfnt.LICENCE, licence)):
         tables["name"].setName(words, name_id, *sfnt.WINDOWS_ENGLISH)
-    sfnt.save(tables, path)
-    write_bytes(report_file(path), report.text().encode())
+    write_output(path, sfnt.file_of(tables, path))
+    write_output(report_file(path), report.text().encode())
     return report

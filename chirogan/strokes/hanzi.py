@@ -39,7 +39,7 @@ class HanziData:
             try:
                 lines = map(json.loads, filter(bytes.strip, self.path.read_bytes().splitlines()))
                 self._entries = {e["character"]: e for e in lines if "character" in e}
-            except (OSError, ValueError, TypeError) as error:
+            except (OSError, ValueError, TypeError, RecursionError) as error:
                 raise SourceError(f"{self.path}: not Make Me a Hanzi's data ({error})") from error
         self.chars = "".join(c for c in self._entries if len(str(c)) == 1 and is_hanzi(c))
         if not self.chars:
@@ -58,7 +58,7 @@ class HanziData:
             entry = json.loads(entry.read_bytes()) if isinstance(entry, Path) else entry
             outlines, medians = zip(*_strokes(entry), strict=True)
             return Character(contours_of(outlines), list(medians))
-        except (ValueError, TypeError, LookupError, SourceError) as error:
+        except (ValueError, TypeError, LookupError, RecursionError, SourceError) as error:
             raise SourceError(
                 f"{self.path}: the strokes of {char} are damaged ({error})"
             ) from error

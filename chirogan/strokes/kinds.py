@@ -26,7 +26,7 @@ def read_labels(path: str | Path) -> dict[str, list[str]]:
         if not all(isinstance(names, list) for names in labels.values()):
             raise ValueError("each character needs a list")
         return {char: list(map(str, names)) for char, names in labels.items()}
-    except (OSError, ValueError, AttributeError) as error:
+    except (OSError, ValueError, AttributeError, RecursionError) as error:
         raise SourceError(f'{path}: not labels such as {{"十": ["横", "竖"]}} ({error})') from error
 
 

@@ -31,7 +31,7 @@ def each(shapes: Points, size: int = SIZE) -> Ink:
 def glyphs(characters: Mapping[str, Points], missing: str = "", size: int = SIZE) -> GlyphSet:
     """An image of each character's strokes together."""
     ink = np.array([fill(curves.flattened(c), size) for c in characters.values()], np.uint8)
-    return GlyphSet("".join(characters), ink.reshape(-1, size, size), missing)
+    return GlyphSet("".join(characters), ink.reshape(-1, size, size), missing, generated=True)
 
 
 def beside(mean: Points, shapes: Points) -> Points:

@@ -1,5 +1,6 @@
 """Strokes from images, SVG paths, glyphs and the stroke data."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import svgelements
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.fonts import Font
-from chirogan.glyphs.glyphset import SIZE, Ink
+from chirogan.glyphs.glyphset import SIZE, Ink, named
 from chirogan.glyphs.sources import open_source
 from chirogan.outlines.contours import Points, area, edges
 from chirogan.outlines.svg import polygons
@@ -18,6 +19,8 @@ from chirogan.strokes.curves import contours_of
 from chirogan.strokes.cutting import DETAIL, cut
 from chirogan.strokes.hanzi import HanziData
 from chirogan.strokes.kinds import Kinds
+
+log = logging.getLogger(__name__)
 
 DATA = "hanzi"  # the name of the stroke data as a source
 SPECK = 0.05  # of the largest blot's area: a smaller one is ignored
@@ -134,6 +137,8 @@ def _from_glyphs(
     for note in glyphs.notes:
         if note.kind in ("blank", "unreadable"):
             raise SourceError(f"{name}: {note.subject} {note.why}")
+    for line in named([*source.notes, *glyphs.notes]):
+        log.warning(f"{name}: {line}")
     if not len(glyphs):
         raise SourceError(f"{name}: has no glyph for {char}")
     hanzi = HanziData(data)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from chirogan.errors import ModelError
-from chirogan.files import write_bytes
+from chirogan.files import write_output
 from chirogan.outlines.contours import Points
 from chirogan.outlines.fitting import Floats
 from chirogan.strokes import curves
@@ -34,7 +34,7 @@ def save_landmarks(path: str | Path, names: Sequence[str], found: Landmarks) -> 
             f'  "outline": {json.dumps(_pairs(contour.round(3)))}}}'
         )
     head = f'{{"kind": "{LANDMARKS}", "format_version": {FORMAT_VERSION}, "strokes": [\n'
-    write_bytes(Path(path), (head + ",\n".join(entries) + "\n]}\n").encode(errors="replace"))
+    write_output(Path(path), (head + ",\n".join(entries) + "\n]}\n").encode(errors="replace"))
 
 
 def load_landmarks(paths: Sequence[str | Path]) -> tuple[list[str], Landmarks]:
@@ -83,7 +83,7 @@ def _places(contour: Points, marks: Points, where: str) -> Floats:
 def save_model(path: str | Path, model: StrokeModel) -> None:
     content = {"kind": MODEL, "format_version": FORMAT_VERSION, "mean": _pairs(model.mean)}
     content |= {"deviations": model.deviations.tolist(), "modes": _pairs(model.modes)}
-    write_bytes(Path(path), json.dumps(content).encode())
+    write_output(Path(path), json.dumps(content).encode())
 
 
 def load_model(path: str | Path) -> StrokeModel:
@@ -115,6 +115,6 @@ def _reading(path: str | Path, kind: str) -> Iterator[dict[str, Any]]:
         if (version := content["format_version"]) != FORMAT_VERSION:
             raise ModelError(f"{path}: has format {version}, which needs a newer chirogan")
         yield content
-    except (OSError, ValueError, TypeError, KeyError) as error:
+    except (OSError, ValueError, TypeError, KeyError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ModelError(f"{path}: cannot be read as {kind} ({cause})") from error

@@ -95,7 +95,7 @@ class Actions:
     ) -> tuple[GlyphSet, str | None]:
         size = self.model.settings.size
         if way == TEXT:
-            return _required(chirogan.open_source("kai").glyphs(_limited(text), size)), text
+            return _required(chirogan.open_source("sample:kai").glyphs(_limited(text), size)), text
         if not (path := drawing if way == DRAWING else upload):
             raise SourceError(f"there is no {way.lower()} yet")
         return _required(chirogan.open_source(path).glyphs(size=size)), None

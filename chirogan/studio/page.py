@@ -34,6 +34,9 @@ def serve(model: str | None = None, data: str | None = None, port: int | None = 
     """Serve the page to this machine alone until Ctrl-C. Uploads and results then go."""
     with tempfile.TemporaryDirectory(prefix="chirogan-") as folder:
         os.environ["GRADIO_TEMP_DIR"] = folder  # its own is open to the machine's other users
+        # Gradio asks its own page whether it is up, which no proxy can answer.
+        for name in ("no_proxy", "NO_PROXY"):
+            os.environ[name] = f"127.0.0.1,{os.environ.get(name, '')}"
         actions = Actions(chirogan.load(model, device="auto"), Composer(data), Path(folder))
         page = build(actions)
         try:

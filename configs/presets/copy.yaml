@@ -1,4 +1,5 @@
 # Baseline: the source glyph, unchanged.
+extends: null
 stages: []
 networks:
   rnet: {kind: none}

@@ -1,4 +1,5 @@
 # Legible characters in under ten minutes on two cores.
+extends: null
 stages: [rnet, tnet, joint, polish]
 calibrate_ink: true
 judges: {in_training: false}

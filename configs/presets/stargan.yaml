@@ -1,4 +1,5 @@
 # Baseline: StarGAN (Choi et al. 2018), sized to learn in ten minutes on two cores.
+extends: null
 stages: [tnet]
 data: {pairs: never}
 networks:

@@ -4,7 +4,7 @@ project: chirogan
 command: [chirogan, train, quick, "${args_no_hyphens}"]
 method: bayes
 run_cap: 12
-metric: {name: val_iou/translate, goal: maximize}
+metric: {name: final_iou/translate, goal: maximize}
 parameters:
   tnet.lr: {distribution: log_uniform_values, min: 0.0005, max: 0.008}
   tnet.bend: {distribution: log_uniform_values, min: 0.001, max: 0.1}

@@ -8,9 +8,12 @@ from PIL import Image
 from scipy import ndimage
 
 from chirogan.glyphs.images.desk import Mask, off_the_desk
+from chirogan.glyphs.images.hollow import insides
 from chirogan.glyphs.images.ink import Coverage, find_ink, rim, without_padding
 
 SIDE = 256  # at which an image is cleaned
+FINE = 2.5  # pixels of a stroke's width at that size
+OUTLINED = 50  # times an outline's width go into the side, at least
 # Areas are in squares of the strokes' mean width.
 DUST = 0.1  # always goes
 SPECK = 0.5  # goes only from a dusty image, since a true dot can be this small
@@ -37,6 +40,8 @@ class Cutout(NamedTuple):
     """Around the ink."""
     pixel: float
     """The side of one of its pixels, in those of the picture that it came from."""
+    stroke: float
+    """The mean width of its strokes, in its own pixels."""
     clipped: bool = False
     is_page: bool = False
     """Whether its picture seems to show many characters."""
@@ -65,31 +70,43 @@ def cut_out(picture: Image.Image) -> Cutout | None:
 
 
 def _cut(picture: Image.Image) -> Cutout | None:
-    pixel = max(picture.size) / SIDE
-    width, height = (max(2, round(side / pixel)) for side in picture.size)
-    ink = find_ink(picture.resize((width, height)), widest=SIDE / 4)
+    """A fine line fades or breaks up at the usual size, so it gets all the picture's pixels."""
+    found = _cut_at(picture, SIDE)
+    if max(picture.size) > 1.5 * SIDE and (not found or found.stroke < FINE):
+        return _cut_at(picture, max(picture.size))
+    return found
+
+
+def _cut_at(picture: Image.Image, side: int) -> Cutout | None:
+    pixel = max(picture.size) / side
+    width, height = (max(2, round(length / pixel)) for length in picture.size)
+    ink = find_ink(picture.resize((width, height)), widest=side / 4)
     solid = _without_rules(ink > 0.5)
     if not solid.any():
         return None
     stroke = stroke_width(solid)
+    if stroke < side / OUTLINED and (inside := insides(solid, stroke)) is not None:
+        ink = np.maximum(ink, ndimage.maximum_filter(inside, 3))
+        solid |= inside
+        stroke = stroke_width(solid)
     dusty = _is_dusty(ndimage.label(ink > FAINT, _AROUND)[0], stroke)
     solid = without_specks(solid, stroke, dusty=dusty)
     kept = _character(solid, stroke, dusty=dusty)
-    if kept.sum() < 0.0003 * SIDE**2:
+    if kept.sum() < 0.0003 * SIDE * side:
         return None
     holes, _ = ndimage.label(~kept)
     pinholes = (np.bincount(holes.ravel()) < PINHOLE * stroke**2)[holes] & ~kept
-    found = cutout_of(np.maximum(ink, pinholes), kept | pinholes, pixel)
+    found = cutout_of(np.maximum(ink, pinholes), kept | pinholes, pixel, stroke)
     clipped = _is_cut(kept, stroke) and not _is_tight(kept)
-    is_page = stroke < SIDE / SLENDER and ndimage.label(solid, _AROUND)[1] > CROWD
+    is_page = stroke < side / SLENDER and ndimage.label(solid, _AROUND)[1] > CROWD
     return found._replace(clipped=clipped, is_page=is_page)
 
 
-def cutout_of(ink: Coverage, kept: Mask, pixel: float) -> Cutout:
+def cutout_of(ink: Coverage, kept: Mask, pixel: float, stroke: float) -> Cutout:
     """The `kept` ink, with its soft edge."""
     ((rows, columns),) = ndimage.find_objects(kept.astype(np.uint8))
     image = Image.fromarray((255 * ink * ndimage.maximum_filter(kept, 3)).astype(np.uint8))
-    return Cutout(image, (columns.start, rows.start, columns.stop, rows.stop), pixel)
+    return Cutout(image, (columns.start, rows.start, columns.stop, rows.stop), pixel, stroke)
 
 
 def stroke_width(solid: Mask) -> float:
@@ -125,7 +142,10 @@ def _without_rules(solid: Mask) -> Mask:
         if spans and middle.any() and number not in middle:
             inner = solid & np.isin(blots, np.unique(middle))
             framed = inner[2:-2, 2:-2].sum() == inner.sum()
-            apart = framed or not ndimage.maximum_filter(inner, SIDE // 2)[blots == number].any()
+            apart = (
+                framed
+                or not ndimage.maximum_filter(inner, max(solid.shape) // 2)[blots == number].any()
+            )
             if apart and stroke_width(blots == number) < RULE * stroke_width(inner):
                 solid = solid & (blots != number)
     return solid

@@ -67,7 +67,7 @@ def cut_page(path: Path, order: Order, size: int) -> Page:
 def _cut(ink: Coverage, solid: Mask, rows: Span, columns: Span) -> tuple[Cutout, Box]:
     y, x = max(rows[0] - 1, 0), max(columns[0] - 1, 0)
     cell = np.s_[y : rows[1] + 1, x : columns[1] + 1]
-    cutout = cutout_of(ink[cell], solid[cell], 1)
+    cutout = cutout_of(ink[cell], solid[cell], 1, stroke_width(solid[cell]))
     left, top, right, bottom = cutout.box
     return cutout, (left + x, top + y, right + x, bottom + y)
 

@@ -10,8 +10,9 @@ from chirogan.errors import SourceError
 
 pi_heif.register_heif_opener()
 
-FORMATS = ("PNG", "JPEG", "HEIF", "WEBP", "TIFF", "GIF", "BMP")
+FORMATS = ("PNG", "JPEG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP")
 MAX_PIXELS = 85_000_000  # A3 at 600 dpi has 70 million
+SLIMMEST = 100  # times longer than wide
 
 
 def read_picture(path: Path, side: int) -> tuple[Image.Image, float]:
@@ -24,6 +25,8 @@ def read_picture(path: Path, side: int) -> tuple[Image.Image, float]:
         with Image.open(path, formats=FORMATS) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise too_large
+            if min(stored.size) * SLIMMEST < max(stored.size):
+                raise SourceError(f"is only a strip, of {stored.width} x {stored.height} pixels")
             length = max(stored.size)
             stored.draft(None, (side, side))  # a JPEG then decodes at a fraction of its size
             image = ImageOps.exif_transpose(stored)

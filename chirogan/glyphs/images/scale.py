@@ -5,11 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 from chirogan.glyphs.glyphset import Ink
 from chirogan.glyphs.images.cutouts import Cutout
 
 USUAL, LARGEST = 105 / 128, 124 / 128  # a character's extent on the canvas, as in the sample fonts
+THINNEST = 2 / 128  # of the canvas. A finer pen is widened to this, or its strokes would break
 SHARED = 0.14  # the median deviation of the log of the extents, at most, in a set with one scale
 PLAUSIBLE = (0.3, 1.45)  # of the usual extent. An image outside this is not at its set's scale
 
@@ -42,6 +44,10 @@ class Scale(NamedTuple):
         half = max(right - left, bottom - top) / share / 2
         x, y, reach = (left + right) // 2, (top + bottom) // 2, int(half) + 2
         around = cutout.image.crop((x - reach, y - reach, x + reach, y + reach))
+        if (lack := THINNEST * 2 * half - cutout.stroke) > 0:
+            outside = ndimage.distance_transform_edt(np.asarray(around) < 128)
+            wider = 255 * np.clip(lack / 2 + 1 - outside, 0, 1)
+            around = Image.fromarray(np.maximum(wider, around).astype(np.uint8))
         u, v = reach + (left + right) % 2 / 2, reach + (top + bottom) % 2 / 2
         box = u - half, v - half, u + half, v + half
         return np.asarray(around.resize((size, size), Image.Resampling.BICUBIC, box))

@@ -1,14 +1,11 @@
-"""The two judges on their shared trunk: how they learn, what they see, and their file."""
+"""The two judges on their shared trunk: how they learn, what they see, and their state."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from chirogan.files import write_bytes
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.metrics.judges.heads import ContentHead, StyleHead
 from chirogan.metrics.judges.pairs import draw_pairs
@@ -56,13 +53,11 @@ class Judges:
         """For pairs of `Look.code`."""
         return self.content.same(first.to(self.device), second.to(self.device)).cpu() > MARGIN
 
-    def save(self, path: Path) -> None:
-        tensors = {name: each.cpu().contiguous() for name, each in self._heads.state_dict().items()}
-        tensors |= {f"references.{n}": each.clone() for n, each in enumerate(self.references)}
-        write_bytes(path, safetensors.torch.save(tensors))
+    def state(self) -> dict[str, Tensor]:
+        references = {f"references.{n}": each.clone() for n, each in enumerate(self.references)}
+        return self._heads.state_dict() | references
 
-    def load(self, path: Path) -> None:
-        tensors = safetensors.torch.load_file(path)
+    def load_state(self, tensors: dict[str, Tensor]) -> None:
         styles = sum(name.startswith("references.") for name in tensors)
         self.references = [tensors.pop(f"references.{number}") for number in range(styles)]
         self._heads.load_state_dict(tensors)

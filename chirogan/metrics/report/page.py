@@ -1,7 +1,6 @@
 """The HTML report: one file, which holds its pictures."""
 
 import base64
-import io
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from PIL import Image
 
 from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.glyphset import Ink
-from chirogan.glyphs.sheets import captioned_rows, contact_sheet
+from chirogan.glyphs.sheets import captioned_rows, contact_sheet, png_of
 from chirogan.metrics.exam import Exam
 from chirogan.metrics.report.results import Results
 from chirogan.metrics.report.tables import by_direction, tables
@@ -82,6 +81,4 @@ class Page:
 
 
 def _inline(picture: Image.Image) -> str:
-    buffer = io.BytesIO()
-    picture.save(buffer, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    return f"data:image/png;base64,{base64.b64encode(png_of(picture)).decode()}"
