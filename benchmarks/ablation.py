@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from common import STYLES, exam_on, print_row
+from common import STYLES, evaluator_on, print_row
 
 import chirogan
 from chirogan.cli import keep_freed_memory
 from chirogan.configs import load_config
-from chirogan.datamodules.datamodule import GlyphData
-from chirogan.lightning_modules.calibration import calibrate_ink
-from chirogan.lightning_modules.evaluation import open_exam
+from chirogan.datamodules.datamodule import GlyphDataModule
+from chirogan.experiments.calibration import calibrate_ink
+from chirogan.experiments.evaluation import open_evaluator
 from chirogan.lightning_modules.run import train
 from chirogan.model import Model
 
@@ -81,10 +81,10 @@ def main() -> None:
     arguments = parser.parse_args()
     keep_freed_memory()
     base, among = trained("base", arguments), list(permutations(STYLES, 2))
-    data = GlyphData(load_config(str(arguments.folder / "base" / "config.yaml")).data)
+    data = GlyphDataModule(load_config(str(arguments.folder / "base" / "config.yaml")).data)
     data.load(report=False)
-    full = open_exam(load_config(), "val", base.device)
-    exam = exam_on(full, full.sets["kai"].chars[::EVERY], reader=False)
+    full = open_evaluator(load_config(), "val", base.device)
+    evaluator = evaluator_on(full, full.sets["kai"].chars[::EVERY], reader=False)
     print("| |", " | ".join(METRICS), "|")
     for name in arguments.only:
         model = trained(name, arguments)
@@ -94,7 +94,7 @@ def main() -> None:
             model.rnet.tidy, model.rnet.finish = (lambda logits: logits), torch.tanh
         if name != "calibration":
             calibrate_ink(model, data.store)
-        print_row(CHANGES[name].title, exam.score(exam.by(model), among), METRICS)
+        print_row(CHANGES[name].title, evaluator.score(evaluator.by(model), among), METRICS)
 
 
 if __name__ == "__main__":

@@ -17,9 +17,9 @@ from quality import glyphs, moment_baselines
 
 import chirogan
 from chirogan.glyphs.charsets import gb2312, split_of
-from chirogan.glyphs.folders import write_folder
 from chirogan.glyphs.sheets import captioned_rows
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
+from chirogan.scans.folders import write_folder
 
 ENOUGH = 100
 
@@ -52,12 +52,12 @@ def main() -> None:
     if len(held) < ENOUGH:  # a calligrapher's few are joined by half of the unused characters
         held += [c for c in pool[arguments.split == "val" :: 2] if c not in samples.chars]
     truth = source.glyphs("".join(held))
-    exam = Exam({"kai": kai.glyphs(truth.chars), "mine": truth})
+    evaluator = Evaluator({"kai": kai.glyphs(truth.chars), "mine": truth})
     model = chirogan.load(run, device="auto")
     baselines = moment_baselines(model, {"kai": glyphs("kai", "train", 10), "mine": samples})
-    rows, ious = [("kai", exam.sets["kai"].ink[:10]), ("truth", truth.ink[:10])], []
+    rows, ious = [("kai", evaluator.sets["kai"].ink[:10]), ("truth", truth.ink[:10])], []
     for name, each in zip(("model", "baseline", "with offsets"), (model, *baselines), strict=True):
-        scores = exam.score(exam.by(each), [("kai", "mine")])
+        scores = evaluator.score(evaluator.by(each), [("kai", "mine")])
         iou, ink = (scores.over(scores.directions)[metric]["value"] for metric in ("iou", "ink"))
         print(f"{name}: IoU {iou:.3f} with {ink:.1%} of the true ink, on {len(truth)} characters")
         rows.append((name, scores.drawn["kai", "mine"].ink[:10]))

@@ -15,7 +15,7 @@ from chirogan.outlines.contours import Points
 from chirogan.strokes import pictures
 
 if TYPE_CHECKING:  # torch is slow to import
-    from chirogan.metrics.exam import Exam
+    from chirogan.metrics.evaluator import Evaluator
     from chirogan.metrics.scores import Scores
 
 STYLES = ("kai", "song", "round", "brush")
@@ -51,7 +51,7 @@ def touching(polygons: Iterable[Points]) -> np.ndarray:
     return np.array([(grown[a] & masks[b]).any() for a, b in combinations(range(len(masks)), 2)])
 
 
-def exam_on(full: "Exam", text: str, *, reader: bool = True) -> "Exam":
+def evaluator_on(full: "Evaluator", text: str, *, reader: bool = True) -> "Evaluator":
     """The same examiners, on some of the characters."""
     sets = {style: GlyphSet(text, each.pick(text)) for style, each in full.sets.items()}
     assert full.judges and full.reader

@@ -15,8 +15,8 @@ import ots
 from PIL import ImageFont
 
 import chirogan
-from chirogan.glyphs.folders import write_folder
 from chirogan.glyphs.glyphset import GlyphSet
+from chirogan.scans.folders import write_folder
 
 RARE = "\U0002a6d0\U0002a6d1\U0002a6d2"
 

@@ -21,15 +21,15 @@ import torch
 from chirogan import open_source, skeletonize
 from chirogan.callbacks.base import StageCallback
 from chirogan.configs import Config, load_config
-from chirogan.datamodules.datamodule import GlyphData, Stream
+from chirogan.datamodules.datamodule import GlyphDataModule, Stream
 from chirogan.datamodules.store import Batch
 from chirogan.glyphs.charsets import gb2312
-from chirogan.lightning_modules import losses
-from chirogan.lightning_modules.launch import build_trainer
-from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.run import MODULES
-from chirogan.lightning_modules.stage import Stage
+from chirogan.losses import paper
 from chirogan.model import Model
+from chirogan.training.launch import build_trainer
+from chirogan.training.networks import Networks
+from chirogan.training.stage import Stage
 
 GPU = torch.cuda.is_available()
 DEVICE = torch.device("cuda", 0) if GPU else torch.device("cpu")
@@ -68,14 +68,18 @@ class FailOnSync(StageCallback):
         )
 
 
-def new_stage(config: Config, data: GlyphData, name: str, steps: int, **trainer: Any) -> Stage[Any]:
+def new_stage(
+    config: Config, data: GlyphDataModule, name: str, steps: int, **trainer: Any
+) -> Stage[Any]:
     config = copy.deepcopy(config)
     config.trainer = replace(config.trainer, **trainer)
     getattr(config, name).steps = steps
     return MODULES[name](config, Networks(config, {}), data.store)
 
 
-def fit(stage: Stage[Any], batches: GlyphData | Iterable[Batch], *callbacks: StageCallback) -> None:
+def fit(
+    stage: Stage[Any], batches: GlyphDataModule | Iterable[Batch], *callbacks: StageCallback
+) -> None:
     build_trainer(stage.config.trainer, list(callbacks), []).fit(stage, batches)
 
 
@@ -86,10 +90,10 @@ def plain_loop(stage: Stage[Any], batches: Iterable[Batch]) -> float:
         n: torch.optim.Adam(nets[n].parameters(), 1e-4) for n in stage.generators + stage.critics
     }
 
-    def descend(terms: dict[str, losses.Terms]) -> None:
+    def descend(terms: dict[str, paper.Terms]) -> None:
         for name, loss in terms.items():
             adam[name].zero_grad()
-            losses.total(loss).backward(inputs=list(nets[name].parameters()))
+            paper.total(loss).backward(inputs=list(nets[name].parameters()))
             adam[name].step()
 
     for step, batch in enumerate(batches):
@@ -103,7 +107,7 @@ def plain_loop(stage: Stage[Any], batches: Iterable[Batch]) -> float:
     return (now() - start) / (step + 1 - WARMUP)
 
 
-def check(config: Config, data: GlyphData, ink: torch.Tensor) -> None:
+def check(config: Config, data: GlyphDataModule, ink: torch.Tensor) -> None:
     """Exit if the GPU's results stray from the CPU's."""
     rows = [
         ("ENet: pixels that differ", (skeletonize(ink.cuda()).cpu() != skeletonize(ink)).sum(), 0)
@@ -113,7 +117,7 @@ def check(config: Config, data: GlyphData, ink: torch.Tensor) -> None:
         reference = new_stage(config, data, name, 8, accelerator="cpu")
         batches = list(Stream(data.store, *reference.draws()))  # on the host, as a large set stays
         fit(reference, iter(batches))
-        expected = reference.tally.means()
+        expected = reference.loss_meter.means()
         for precision, graphs, limit in (
             ("fp32", False, 0.01),
             ("fp32", True, 0.01),
@@ -123,7 +127,7 @@ def check(config: Config, data: GlyphData, ink: torch.Tensor) -> None:
             fit(stage, iter(batches))
             gap = max(
                 abs(v - expected[k]) / (abs(expected[k]) + 0.1)
-                for k, v in stage.tally.means().items()
+                for k, v in stage.loss_meter.means().items()
             )
             rows.append(
                 (f"{name}, {precision}{', graph' * graphs}: worst loss over 8 steps", gap, limit)
@@ -148,7 +152,9 @@ def compile_generators(model: Model) -> None:
     model.rnet.logits = torch.compile(model.rnet.logits)
 
 
-def time_steps(config: Config, data: GlyphData, steps: int, rounds: int, compiled: bool) -> None:
+def time_steps(
+    config: Config, data: GlyphDataModule, steps: int, rounds: int, compiled: bool
+) -> None:
     variants: dict[str, dict[str, Any]] = {"Ours": {}}
     if GPU:
         variants |= {"No graph": {"cuda_graphs": False}, "No bf16": {"precision": "fp32"}}
@@ -183,7 +189,7 @@ def main() -> None:
     arguments = parser.parse_args()
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     config = load_config("data.max_glyphs=1000", *arguments.settings)
-    data = GlyphData(config.data)
+    data = GlyphDataModule(config.data)
     data.load()
     ink = torch.from_numpy(open_source("kai").glyphs(gb2312()[:1000], config.data.size).ink)
     where = torch.cuda.get_device_name() if GPU else f"CPU, {torch.get_num_threads()} threads"

@@ -15,14 +15,14 @@ from itertools import permutations
 from pathlib import Path
 
 import torch
-from common import STYLES, chars_of, exam_on, print_row
+from common import STYLES, chars_of, evaluator_on, print_row
 
 import chirogan
 from chirogan.configs import load_config
+from chirogan.experiments.evaluation import open_evaluator
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.glyphs.sheets import captioned_rows
-from chirogan.lightning_modules.evaluation import open_exam
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
 from chirogan.model import Model
 from chirogan.networks.moments import moments
 from chirogan.networks.settings import GeneratorSettings
@@ -54,30 +54,41 @@ def moment_baselines(model: Model, samples: dict[str, GlyphSet]) -> list[Model]:
 
 
 def judged(model: Model, baselines: list[Model], arguments: argparse.Namespace) -> None:
-    full = open_exam(load_config(), arguments.split, model.device)
+    full = open_evaluator(load_config(), arguments.split, model.device)
     kai, among = full.sets["kai"], list(permutations(STYLES, 2))
     if arguments.unseen:
         full.sets = {**full.sets, "new": chirogan.open_source(arguments.unseen).glyphs(kai.chars)}
-    exam = exam_on(full, kai.chars[:: arguments.every])
-    rows = {"Real glyphs": (exam, exam.truth, among), "The model": (exam, exam.by(model), among)}
+    evaluator = evaluator_on(full, kai.chars[:: arguments.every])
+    rows = {
+        "Real glyphs": (evaluator, evaluator.truth, among),
+        "The model": (evaluator, evaluator.by(model), among),
+    }
     if baselines:
-        rows["Moment baseline"] = exam, exam.by(baselines[0]), among
+        rows["Moment baseline"] = evaluator, evaluator.by(baselines[0]), among
     if arguments.unseen:
         dense = (kai.ink >= 128).sum((1, 2)).argsort()[-len(kai) // 10 :]
-        inkiest = exam_on(full, "".join(kai.chars[n] for n in dense))
+        inkiest = evaluator_on(full, "".join(kai.chars[n] for n in dense))
         rows["The inkiest tenth, real"] = inkiest, inkiest.truth, among
         rows["The inkiest tenth, the model"] = inkiest, inkiest.by(model), among
-        rows["From the unseen font"] = exam, exam.by(model), [("new", style) for style in STYLES]
+        rows["From the unseen font"] = (
+            evaluator,
+            evaluator.by(model),
+            [("new", style) for style in STYLES],
+        )
     print("| |", " | ".join(METRICS), "|")
-    for name, (each, writer, directions) in rows.items():
-        print_row(name, each.score(writer, directions), METRICS)
+    for name, (each, translator, directions) in rows.items():
+        print_row(name, each.score(translator, directions), METRICS)
 
 
 def overlaps(model: Model, baselines: list[Model], arguments: argparse.Namespace) -> None:
-    exam = Exam({style: glyphs(style, arguments.split, arguments.every) for style in STYLES})
-    named = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
+    evaluator = Evaluator(
+        {style: glyphs(style, arguments.split, arguments.every) for style in STYLES}
+    )
+    named = evaluator.score(
+        evaluator.by(model), evaluator.redraws(model) + evaluator.translations
+    ).summary()
     for name, baseline in zip(("baseline", "baseline with offsets"), baselines, strict=True):
-        named[name] = exam.score(exam.by(baseline)).over(exam.translations)
+        named[name] = evaluator.score(evaluator.by(baseline)).over(evaluator.translations)
     iou, ink = ({n: each[m]["value"] for n, each in named.items()} for m in ("iou", "ink"))
     for name in ("translate", "baseline", "baseline with offsets"):
         print(f"{name}: IoU {iou[name]:.3f} with {ink[name]:.1%} of the true ink")

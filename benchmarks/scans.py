@@ -17,12 +17,12 @@ from common import chars_of
 
 import chirogan
 from chirogan.configs import load_config
+from chirogan.experiments.evaluation import open_evaluator
 from chirogan.glyphs.charsets import is_hanzi, split_of
 from chirogan.glyphs.doubts import doubt_labels
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.glyphs.sheets import captioned_rows
-from chirogan.lightning_modules.evaluation import open_exam
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
 from chirogan.metrics.flaws import count_specks
 from chirogan.metrics.ocr import Reader
 from chirogan.metrics.scores import Scores
@@ -71,7 +71,7 @@ def show(label: str, scores: Scores) -> None:
 
 def write(runs: list[Path], sheet: Path | None) -> None:
     config = load_config(str(runs[0] / "config.yaml"), "judges.glyphs=1000", "judges.pairs=2000")
-    real = open_exam(config, "test", torch.device("cpu"))
+    real = open_evaluator(config, "test", torch.device("cpu"))
     assert real.judges and real.reader
     hands = [style for style in real.styles if style != "kai"]
     directions = [("kai", style) for style in hands]
@@ -81,11 +81,11 @@ def write(runs: list[Path], sheet: Path | None) -> None:
     text = "".join(char for char in chars_of("test") if char not in wrote)
     kai = chirogan.open_source("kai")
     sets = {style: kai.glyphs(text * (style == "kai")) for style in real.styles}
-    exam = Exam(sets, real.judges, real.reader, thorough=True)
-    show("kai itself", exam.score(exam.copying, directions[:1]))
+    evaluator = Evaluator(sets, real.judges, real.reader, thorough=True)
+    show("kai itself", evaluator.score(evaluator.copying, directions[:1]))
     rows = {style: [(f"{style}: real", real.sets[style].ink[:12])] for style in hands}
     for path in runs:
-        scores = exam.score(exam.by(chirogan.load(path)), directions)
+        scores = evaluator.score(evaluator.by(chirogan.load(path)), directions)
         show(path.name, scores)
         for (_, style), glyphs in scores.drawn.items():
             rows[style].append((f"{style}: {path.name}", glyphs.ink[:12]))

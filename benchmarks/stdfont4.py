@@ -15,10 +15,10 @@ import torch
 import chirogan
 from chirogan.configs.loading import load_config
 from chirogan.configs.schema import Config
+from chirogan.experiments.evaluation import open_evaluator
+from chirogan.experiments.reuse import train_apart
+from chirogan.experiments.run_folder import RunFolder
 from chirogan.files import write_bytes
-from chirogan.lightning_modules.evaluation import open_exam
-from chirogan.lightning_modules.reuse import train_apart
-from chirogan.lightning_modules.run_folder import RunFolder
 from chirogan.metrics.report.results import begin, row_of
 from chirogan.metrics.report.tables import tables
 
@@ -101,13 +101,13 @@ def main() -> None:
         return
 
     config = load_config(*dataset)
-    exam = open_exam(config, "test", torch.device("cpu"))
-    results = begin(exam, "test", config.data.tasks)
+    evaluator = open_evaluator(config, "test", torch.device("cpu"))
+    results = begin(evaluator, "test", config.data.tasks)
     write_bytes(KEPT / "real.json", compact(results))
     for key, method in METHODS.items():
         row, files = folder / f"{key}.json", [RunFolder(c.run_dir).model_file for c in runs[key]]
         if not row.exists() or row.stat().st_mtime < max(file.stat().st_mtime for file in files):
-            scores = exam.score(exam.by(*map(chirogan.load, files)))
+            scores = evaluator.score(evaluator.by(*map(chirogan.load, files)))
             about = f"{method.presets}, {method.pairing}"
             write_bytes(row, compact(row_of(results, method.name, about, scores)))
         write_bytes(KEPT / row.name, row.read_bytes())

@@ -6,7 +6,7 @@ from typing import Any, cast, override
 from lightning.fabric.loggers.logger import Logger
 from lightning.pytorch import Callback, LightningModule, Trainer
 
-from chirogan.lightning_modules.stage import Stage
+from chirogan.training.stage import Stage
 
 
 class StageCallback(Callback):

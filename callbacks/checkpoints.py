@@ -12,9 +12,9 @@ from lightning.pytorch import LightningModule, Trainer
 
 from chirogan.callbacks.base import StageCallback
 from chirogan.errors import RunError
-from chirogan.lightning_modules import checkpoint
-from chirogan.lightning_modules.stage import Stage
 from chirogan.signals import on_stop
+from chirogan.training import checkpoint
+from chirogan.training.stage import Stage
 
 AGREE_EVERY = 10  # steps between the ranks' exchanges of time and signals, each of which waits
 

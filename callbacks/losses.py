@@ -4,7 +4,7 @@ import time
 from typing import Any, override
 
 from chirogan.callbacks.base import StageCallback, record
-from chirogan.lightning_modules.stage import Stage
+from chirogan.training.stage import Stage
 
 
 class LossLog(StageCallback):
@@ -16,8 +16,8 @@ class LossLog(StageCallback):
     def on_step(self, stage: Stage[Any]) -> None:
         if stage.step % stage.config.log.every and stage.progress < 1:
             return
-        means = stage.tally.means()
-        stage.tally.reset()
+        means = stage.loss_meter.means()
+        stage.loss_meter.reset()
         speed = (stage.step - self._step) / max(time.monotonic() - self._time, 1e-9)
         record(
             stage.loggers,

@@ -6,7 +6,7 @@ from lightning.pytorch import LightningModule, Trainer
 from tqdm.auto import tqdm
 
 from chirogan.callbacks.base import StageCallback
-from chirogan.lightning_modules.stage import Stage
+from chirogan.training.stage import Stage
 
 TITLES = {"rnet": "RNet    ", "tnet": "Stage I ", "joint": "Stage II", "polish": "Polish  "}
 _FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{postfix}"

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 from chirogan.errors import ChiroganError
 
 if TYPE_CHECKING:
+    from chirogan.fonts.making import make_font
     from chirogan.glyphs.glyphset import GlyphSet
-    from chirogan.glyphs.sources import open_source
     from chirogan.model import Model, load
     from chirogan.networks.enet import skeletonize
-    from chirogan.typeface import make_font
+    from chirogan.sources import open_source
 
 __version__ = "0.1.0"
 __all__ = ["ChiroganError", "GlyphSet", "Model", "load", "make_font", "open_source", "skeletonize"]
@@ -32,8 +32,8 @@ _HOMES = {
     "GlyphSet": "glyphs.glyphset",
     "Model": "model",
     "load": "model",
-    "make_font": "typeface",
-    "open_source": "glyphs.sources",
+    "make_font": "fonts.making",
+    "open_source": "sources",
     "skeletonize": "networks.enet",
 }
 

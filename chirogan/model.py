@@ -20,12 +20,12 @@ from chirogan.errors import ConfigError, ModelError, SourceError
 from chirogan.files import MODEL_FILE, PACKAGED, write_bytes
 from chirogan.glyphs.charsets import kind_of
 from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink
-from chirogan.glyphs.sources import DEFAULT_SOURCE, SourceLike, open_source
 from chirogan.limits import check_ranges, within
 from chirogan.networks.build import build_rnet, build_tnet
 from chirogan.networks.enet import skeletonize
 from chirogan.networks.settings import GeneratorSettings, check_generators
 from chirogan.networks.skeletons import Skeletons, to_ink, to_signed
+from chirogan.sources import DEFAULT_SOURCE, SourceLike, open_source
 
 PRETRAINED = Path(__file__).parent / "data" / "pretrained.safetensors"
 # The version also fixes what the settings leave unsaid: the layers, the em, ENet and its width.
@@ -195,7 +195,9 @@ class Model(nn.Module):
         styles = torch.full((len(ink),), index, device=self.device)
         y_hat = self.tnet(y._replace(style=source), styles).skeletons if transform else y
         with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
-            logits = self.rnet.logits(y_hat.image, styles) + transform * self.ink_offset[index]
+            logits = self.rnet.logits(y_hat.image, styles)
+        if transform:
+            logits = logits + self.ink_offset[index]
         return Steps(*map(to_ink, (y.image, y_hat.image, self.rnet.finish(logits))))
 
     def require(self, style: str) -> None:

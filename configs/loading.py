@@ -22,7 +22,7 @@ from chirogan.configs.yaml_files import parse_yaml, read_yaml
 from chirogan.errors import ConfigError
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES
-from chirogan.glyphs.sources import as_sample
+from chirogan.sources import as_sample
 
 PRESETS, OVERLAYS, SWEEPS = (
     {path.stem: path for path in sorted((Path(__file__).parent / folder).glob("*.yaml"))}

@@ -8,7 +8,7 @@ from typing import Any
 from chirogan.errors import RunError
 from chirogan.files import PACKAGED
 from chirogan.glyphs.charsets import CHARSETS
-from chirogan.glyphs.sources import is_sample
+from chirogan.sources import is_sample
 
 NAME = "config.yaml"
 FORMAT_VERSION = 1

@@ -20,7 +20,7 @@ from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import Split, gb2312, is_label, read_charset, split_of
 from chirogan.glyphs.fonts import Font
 from chirogan.glyphs.glyphset import GlyphSet, Note, Source, named
-from chirogan.glyphs.sources import open_source
+from chirogan.sources import open_source
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ class Stream:
             yield batch.every(self.ranks, self.rank)
 
 
-class GlyphData(LightningDataModule):
+class GlyphDataModule(LightningDataModule):
     def __init__(self, config: DataConfig) -> None:
         """Open the sources, so that a bad one fails at once. `load` does the work."""
         super().__init__()

@@ -1,1 +1,1 @@
-"""Training: three LightningModules on one critic loop, and `run.train`, which runs them."""
+"""A LightningModule for each stage of training, and `run.train`, which runs them in turn."""

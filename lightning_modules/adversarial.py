@@ -8,14 +8,14 @@ from torch import Tensor
 
 from chirogan.configs.schema import AdversarialStageConfig, Config
 from chirogan.datamodules.store import Batch
-from chirogan.lightning_modules import losses
-from chirogan.lightning_modules.losses import Terms
-from chirogan.lightning_modules.networks import Networks
-from chirogan.lightning_modules.pool import HistoryPool
-from chirogan.lightning_modules.stage import Stage
+from chirogan.losses import paper
+from chirogan.losses.paper import Terms
+from chirogan.training.networks import Networks
+from chirogan.training.pool import HistoryPool
+from chirogan.training.stage import Stage
 
 
-class Contest(NamedTuple):
+class CriticInputs(NamedTuple):
     """What one critic has to tell apart, and its weights in Eq. 13 or 17."""
 
     real: Tensor
@@ -34,23 +34,23 @@ class AdversarialStage[Fakes](Stage[Fakes]):
         self.pools.update({name: HistoryPool(*shape) for name in self.critics})
 
     @abstractmethod
-    def contests(self, batch: Batch, fakes: Fakes) -> dict[str, Contest]:
+    def critic_inputs(self, batch: Batch, fakes: Fakes) -> dict[str, CriticInputs]:
         """One for each critic."""
 
     @override
     def critic_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:
         with self._autocast():
             return {
-                name: losses.critic_terms(
+                name: paper.critic_terms(
                     self.nets[name],
-                    contest.real,
+                    inputs.real,
                     batch.source,
-                    self.pools[name](contest.fake.detach(), batch.swap),
+                    self.pools[name](inputs.fake.detach(), batch.swap),
                     batch.mix,
-                    alpha=contest.alpha,
-                    beta=contest.beta,
+                    alpha=inputs.alpha,
+                    beta=inputs.beta,
                     penalty=self.schedule.penalty,
                 )
-                for name, contest in self.contests(batch, fakes).items()
+                for name, inputs in self.critic_inputs(batch, fakes).items()
                 if self.critics
             }

@@ -14,28 +14,29 @@ from chirogan.callbacks.base import record
 from chirogan.callbacks.checkpoints import Checkpoints
 from chirogan.callbacks.losses import LossLog
 from chirogan.callbacks.progress import Progress
-from chirogan.callbacks.review import Review, write_sheet
+from chirogan.callbacks.samples import Review, write_sheet
 from chirogan.configs.schema import STAGES, Config
-from chirogan.datamodules.datamodule import GlyphData
+from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.errors import RunError
+from chirogan.experiments import adapting
+from chirogan.experiments.calibration import calibrate_ink, fit_moments
+from chirogan.experiments.run_folder import Provenance, RunFolder, portable_settings
 from chirogan.files import write_output
-from chirogan.lightning_modules import adapting, checkpoint
-from chirogan.lightning_modules.calibration import calibrate_ink, fit_moments
-from chirogan.lightning_modules.checkpoint import Checkpoint
-from chirogan.lightning_modules.direct import DirectTranslation
-from chirogan.lightning_modules.joint import JointTraining
-from chirogan.lightning_modules.launch import build_trainer
-from chirogan.lightning_modules.logs import open_loggers, publish
-from chirogan.lightning_modules.networks import Networks
-from chirogan.lightning_modules.polishing import Polishing
-from chirogan.lightning_modules.rendering import RNetPretraining
-from chirogan.lightning_modules.run_folder import Provenance, RunFolder, portable_settings
-from chirogan.lightning_modules.stage import Stage
-from chirogan.lightning_modules.transforming import TNetPretraining
-from chirogan.metrics.exam import Exam
+from chirogan.lightning_modules.direct_translation import DirectTranslation
+from chirogan.lightning_modules.joint_training import JointTraining
+from chirogan.lightning_modules.rnet_finetuning import RNetFineTuning
+from chirogan.lightning_modules.rnet_pretraining import RNetPretraining
+from chirogan.lightning_modules.tnet_pretraining import TNetPretraining
+from chirogan.metrics.evaluator import Evaluator
 from chirogan.metrics.scores import logged
 from chirogan.model import load
 from chirogan.networks.moments import MomentTNet
+from chirogan.training import checkpoint
+from chirogan.training.checkpoint import Checkpoint
+from chirogan.training.launch import build_trainer
+from chirogan.training.logs import open_loggers, publish
+from chirogan.training.networks import Networks
+from chirogan.training.stage import Stage
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +44,13 @@ MODULES: dict[str, Callable[..., Stage[Any]]] = {
     "rnet": RNetPretraining,
     "tnet": TNetPretraining,
     "joint": JointTraining,
-    "polish": Polishing,
+    "polish": RNetFineTuning,
 }
 
 
 def train(config: Config) -> dict[str, Any]:
     """Train, or resume what `config.run_dir` holds. The first rank returns its `metrics.json`."""
-    folder, data = RunFolder(config.run_dir), GlyphData(config.data)
+    folder, data = RunFolder(config.run_dir), GlyphDataModule(config.data)
     probe = build_trainer(config.trainer, [], [])
     leads = probe.is_global_zero
     origin = folder.latest() or _starting_point(config)
@@ -66,12 +67,12 @@ def train(config: Config) -> dict[str, Any]:
         ]
         if leads and notes and not folder.report_file.exists():
             write_output(folder.report_file, "".join(notes).encode())
-        exam = _validation(config, data, probe.strategy.root_device)
+        evaluator = _validation(config, data, probe.strategy.root_device)
         networks = Networks(config, dict(data.trained_chars))
         networks.model.settings.digests = data.digests()
         if base := load(config.init) if config.init else None:
-            exam.targets = adapting.new_styles(base, data, config)
-            data.store.taught = torch.tensor(list(map(data.styles.index, exam.targets)))
+            evaluator.targets = adapting.new_styles(base, data, config)
+            data.store.taught = torch.tensor(list(map(data.styles.index, evaluator.targets)))
             adapting.start_from(base, networks, data.store)
         state = _take_up(origin, folder, networks)
         loggers = stack.enter_context(open_loggers(config, folder.path)) if leads else []
@@ -79,7 +80,7 @@ def train(config: Config) -> dict[str, Any]:
         if state:
             remaining = remaining[remaining.index(state["stage"]) + state["finished"] :]
         for name in remaining:
-            _fit(name, config, folder, data, exam, networks, loggers, state)
+            _fit(name, config, folder, data, evaluator, networks, loggers, state)
         if not leads:
             return {}
         networks.model.to(probe.strategy.root_device)
@@ -88,20 +89,20 @@ def train(config: Config) -> dict[str, Any]:
         if config.calibrate_ink:
             calibrate_ink(networks.model, data.store)
         if base:
-            networks.model = adapting.joined(base, networks.model, exam.targets)
-        return _finish(config, folder, data, exam, networks, loggers)
+            networks.model = adapting.joined(base, networks.model, evaluator.targets)
+        return _finish(config, folder, data, evaluator, networks, loggers)
 
 
-def _provenance(config: Config, data: GlyphData) -> Provenance:
+def _provenance(config: Config, data: GlyphDataModule) -> Provenance:
     return Provenance(settings=portable_settings(config), data=data.identities())
 
 
-def _validation(config: Config, data: GlyphData, device: torch.device) -> Exam:
+def _validation(config: Config, data: GlyphDataModule, device: torch.device) -> Evaluator:
     if not config.judges.in_training:
-        return Exam(data.held_out("val"), "judges.in_training is off; run `chirogan evaluate`")
+        return Evaluator(data.held_out("val"), "judges.in_training is off; run `chirogan evaluate`")
     from chirogan.datamodules.judging import prepare_judges  # timm is slow to import
 
-    return Exam(data.held_out("val"), prepare_judges(data, config.judges, device))
+    return Evaluator(data.held_out("val"), prepare_judges(data, config.judges, device))
 
 
 def _starting_point(config: Config) -> Path | None:
@@ -131,8 +132,8 @@ def _fit(
     name: str,
     config: Config,
     folder: RunFolder,
-    data: GlyphData,
-    exam: Exam,
+    data: GlyphDataModule,
+    evaluator: Evaluator,
     networks: Networks,
     loggers: list[Logger],
     state: Checkpoint | None,
@@ -141,7 +142,7 @@ def _fit(
     callbacks: list[Callback] = [
         Checkpoints(folder.checkpoint(name), _provenance(config, data)),
         LossLog(),
-        Review(exam, folder.samples_file),
+        Review(evaluator, folder.samples_file),
     ]
     if config.log.progress:
         callbacks.append(Progress())
@@ -164,15 +165,17 @@ def _fit(
 def _finish(
     config: Config,
     folder: RunFolder,
-    data: GlyphData,
-    exam: Exam,
+    data: GlyphDataModule,
+    evaluator: Evaluator,
     networks: Networks,
     loggers: list[Logger],
 ) -> dict[str, Any]:
     model = networks.model
     model.save(folder.model_file)
-    write_sheet(model, exam, folder.samples_file)
-    scores = exam.score(exam.by(model), exam.redraws(model) + exam.translations).summary()
+    write_sheet(model, evaluator, folder.samples_file)
+    scores = evaluator.score(
+        evaluator.by(model), evaluator.redraws(model) + evaluator.translations
+    ).summary()
     record(loggers, networks.steps, logged(scores) | logged(scores, "final"))
     publish(loggers, networks.steps, scores, folder.model_file)
     folder.write_metrics(

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from chirogan.configs import load_config
-from chirogan.datamodules.datamodule import GlyphData
+from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.lightning_modules.run import train
 
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
@@ -33,7 +33,7 @@ def smoke(quiet, tmp_path):
 @pytest.fixture
 def loaded():
     def load(config):
-        data = GlyphData(config.data)
+        data = GlyphDataModule(config.data)
         data.load()
         return data
 

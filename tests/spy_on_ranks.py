@@ -6,8 +6,8 @@ from collections import defaultdict
 import torch
 
 from chirogan.cli import main
-from chirogan.lightning_modules.stage import Stage
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
+from chirogan.training.stage import Stage
 
 folder, *arguments = sys.argv[1:]
 seen = defaultdict(list)
@@ -19,8 +19,10 @@ def on_train_batch_end(stage, outputs, batch, batch_idx):
         {name: list(stage.nets[name].parameters()) for name in stage.adam},
     )
     shard = slice(trainer.global_rank, None, trainer.world_size)
-    exam, task = Exam(trainer.datamodule.held_out("val")), [("kai", "song")]
-    scores = exam.score(exam.by(stage.networks.model), task, limit=3, shard=shard).over(task)
+    evaluator, task = Evaluator(trainer.datamodule.held_out("val")), [("kai", "song")]
+    scores = evaluator.score(evaluator.by(stage.networks.model), task, limit=3, shard=shard).over(
+        task
+    )
     seen[stage.name].append(
         {
             "ink": batch.ink.clone(),

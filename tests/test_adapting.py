@@ -8,10 +8,10 @@ import chirogan
 from chirogan.configs import load_config
 from chirogan.errors import ConfigError, ModelError
 from chirogan.glyphs.charsets import gb2312
-from chirogan.glyphs.folders import write_folder
-from chirogan.lightning_modules.rendering import _shifted
+from chirogan.lightning_modules.rnet_pretraining import _shifted
 from chirogan.lightning_modules.run import train
 from chirogan.networks.skeletons import Skeletons
+from chirogan.scans.folders import write_folder
 
 SHORT = "rnet.steps=2", "tnet.steps=2", "data.max_glyphs=60"
 

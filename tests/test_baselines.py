@@ -5,11 +5,11 @@ import torch
 
 import chirogan
 from chirogan.configs import load_config
-from chirogan.lightning_modules import losses
-from chirogan.lightning_modules.direct import DirectTranslation
-from chirogan.lightning_modules.networks import Networks
-from chirogan.lightning_modules.reuse import reusing
+from chirogan.experiments.reuse import reusing
+from chirogan.lightning_modules.direct_translation import DirectTranslation
 from chirogan.lightning_modules.run import train
+from chirogan.losses import paper
+from chirogan.training.networks import Networks
 
 TWO_STYLES = ["data.styles.song=song", "data.max_glyphs=100", "data.size=64"]
 TERMS = {
@@ -58,7 +58,7 @@ def test_cyclegan_keeps_its_generators_and_critics_apart(direct):
         torch.testing.assert_close(made, x_hat[None, row], atol=1e-4, rtol=0)
         on_real, on_fake = critics[s](one.image).realness, critics[t](made).realness
         expected += ((on_real - 1).square().mean() + on_fake.square().mean()) / 2 / len(x)
-    torch.testing.assert_close(losses.total(stage.critic_terms(batch, fakes)["D_T"]), expected)
+    torch.testing.assert_close(paper.total(stage.critic_terms(batch, fakes)["D_T"]), expected)
 
 
 def test_zi2zi_is_held_to_the_true_glyph_and_needs_pairs(direct, smoke):

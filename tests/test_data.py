@@ -9,11 +9,11 @@ from chirogan import open_source, skeletonize
 from chirogan.datamodules import cache, datamodule
 from chirogan.datamodules.datamodule import Stream
 from chirogan.glyphs.charsets import gb2312, split_of, stand_in
-from chirogan.glyphs.folders import write_folder
 from chirogan.glyphs.glyphset import GlyphSet
-from chirogan.lightning_modules import guide
-from chirogan.lightning_modules.parts import Parts
+from chirogan.losses import guide
 from chirogan.networks.skeletons import Skeletons
+from chirogan.scans.folders import write_folder
+from chirogan.training.retrieval import PartRetrieval
 
 
 def drawn(points, size=64):
@@ -54,7 +54,7 @@ def test_no_held_out_character_is_in_the_store_or_the_bank_of_parts(smoke, loade
     points = data.store.points(torch.arange(len(data.store.glyphs)))
     images = drawn(points)
     assert {split_of(by_skeleton[image.numpy().tobytes()][1]) for image in images} == {"train"}
-    bank = Parts(data.store, 64).maps
+    bank = PartRetrieval(data.store, 64).maps
     torch.testing.assert_close(bank, guide.directions(Skeletons.draw(points, 64)))
     for split in ("val", "test"):
         assert set(map(split_of, data.held_out(split)["song"].chars)) == {split}
@@ -63,7 +63,7 @@ def test_no_held_out_character_is_in_the_store_or_the_bank_of_parts(smoke, loade
 def test_retrieval_finds_the_parts_of_the_target_style(smoke, loaded):
     store = loaded(smoke("data.pairs=never")).store
     maps = guide.directions(Skeletons.draw(store.points(torch.arange(8)), 64))
-    parts = Parts(store, 64)
+    parts = PartRetrieval(store, 64)
     own, other = ((parts(maps, torch.full((8,), s))[0] - maps).square().mean() for s in (0, 2))
     assert own < other / 5
 

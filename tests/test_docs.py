@@ -12,8 +12,8 @@ import chirogan
 from chirogan.cli import main, parse
 from chirogan.configs import load_config
 from chirogan.glyphs.charsets import gb2312, split_of
-from chirogan.glyphs.folders import write_folder
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
+from chirogan.scans.folders import write_folder
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "chirogan/data/pretrained.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -67,8 +67,8 @@ def test_the_packaged_model_still_fits_the_code():
     assert set(map(split_of, "".join(model.settings.trained_chars.values()))) == {"train"}
     text = chars_of("val")[:24]
     sets = {style: chirogan.open_source(style).glyphs(text) for style in ("kai", "round")}
-    exam = Exam(sets)
-    scores = exam.score(exam.by(model), [("round", "round"), ("kai", "round")]).summary()
+    evaluator = Evaluator(sets)
+    scores = evaluator.score(evaluator.by(model), [("round", "round"), ("kai", "round")]).summary()
     assert scores["redraw"]["iou"]["value"] > 0.95
     assert scores["translate"]["iou"]["value"] > 0.7
     assert scores["translate"]["ink"]["value"] == pytest.approx(1, abs=0.05)

@@ -12,15 +12,15 @@ from common import chars_of
 import chirogan
 from chirogan.cli import main
 from chirogan.configs import load_config
-from chirogan.datamodules.datamodule import GlyphData
+from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.datamodules.judging import prepare_judges
 from chirogan.glyphs.charsets import split_of
-from chirogan.glyphs.folders import write_folder
 from chirogan.lightning_modules.run import train
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
 from chirogan.metrics.judges import pairs, trunk
 from chirogan.metrics.judges.panel import Judges
 from chirogan.metrics.report.results import mistaking
+from chirogan.scans.folders import write_folder
 
 SMALL = "judges.pairs=250"  # which the three styles of `smoke` can give by themselves
 CPU = torch.device("cpu")
@@ -29,7 +29,7 @@ CPU = torch.device("cpu")
 @pytest.fixture(scope="module")
 def judged(quiet):
     config = load_config("smoke", *quiet, SMALL)
-    data = GlyphData(config.data)
+    data = GlyphDataModule(config.data)
     data.load()
     return SimpleNamespace(
         config=config, data=data, judges=prepare_judges(data, config.judges, CPU)
@@ -52,10 +52,13 @@ def test_the_judges_pass_real_glyphs_and_catch_planted_faults(judged):
     """These judges saw only 90 small glyphs of each style, so the bounds are loose."""
     text = chars_of("val")[:40]
     sets = {style: chirogan.open_source(style).glyphs(text, 64) for style in judged.data.styles}
-    exam = Exam(sets, judged.judges, thorough=True)
+    evaluator = Evaluator(sets, judged.judges, thorough=True)
     real, copied, wrong = (
-        {name: each.get("value") for name, each in exam.score(w).summary()["translate"].items()}
-        for w in (exam.truth, exam.copying, mistaking(exam, hard=False))
+        {
+            name: each.get("value")
+            for name, each in evaluator.score(w).summary()["translate"].items()
+        }
+        for w in (evaluator.truth, evaluator.copying, mistaking(evaluator, hard=False))
     )
     assert real["ser"] < 0.1 and real["style_accuracy"] == pytest.approx(1 - real["ser"])
     assert real["cer"] < 0.3
@@ -69,9 +72,9 @@ def test_the_judges_are_cached_and_learn_from_training_characters_only(judged, m
     monkeypatch.setattr(Judges, "learn", lambda self, *given: lessons.append(given))
     ink = torch.from_numpy(judged.data.held_out("val")["song"].ink)
     state = torch.get_rng_state()
-    again = prepare_judges(judged.data, judged.config.judges, CPU).look(ink)
+    again = prepare_judges(judged.data, judged.config.judges, CPU).predict(ink)
     assert torch.equal(state, torch.get_rng_state())
-    torch.testing.assert_close(again, judged.judges.look(ink), rtol=0, atol=0)
+    torch.testing.assert_close(again, judged.judges.predict(ink), rtol=0, atol=0)
     assert not lessons and not again.code.requires_grad
 
     config = load_config("smoke", "judges.pairs=5000").judges

@@ -17,10 +17,10 @@ from test_glyphs import box_font
 import chirogan
 from chirogan.cli import main
 from chirogan.glyphs.charsets import gb2312
-from chirogan.glyphs.folders import write_folder
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.lightning_modules.run import train
+from chirogan.scans.folders import write_folder
 
 KEPT, GONE = gb2312()[:60], "永和九年"
 

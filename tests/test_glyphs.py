@@ -9,8 +9,8 @@ from fontTools.ttLib import TTCollection, TTFont
 
 from chirogan import ChiroganError, open_source
 from chirogan.glyphs.charsets import big5, gb2312, read_charset, split_of
-from chirogan.glyphs.folders import write_folder
 from chirogan.glyphs.fonts import SAMPLE_FONTS
+from chirogan.scans.folders import write_folder
 
 BOXES = {"一": (100, 0, 900, 800), "二": (100, 0, 900, 800), "口": (100, 600, 300, 800), "空": None}
 

@@ -14,11 +14,11 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from chirogan import ChiroganError, open_source
 from chirogan.cli import main
 from chirogan.glyphs import resemblance
-from chirogan.glyphs.folders import write_folder
-from chirogan.glyphs.images.cutouts import cut_out
-from chirogan.glyphs.images.desk import off_the_desk
-from chirogan.glyphs.images.ink import without_padding
-from chirogan.glyphs.images.labels import label_in_name
+from chirogan.scans.background import without_background
+from chirogan.scans.cutouts import cut_out
+from chirogan.scans.folders import write_folder
+from chirogan.scans.ink import without_padding
+from chirogan.scans.labels import label_in_name
 
 TEXT = "永心口小三鹰州国"
 SIDE = 256
@@ -172,7 +172,7 @@ def test_the_box_of_a_tight_crop_is_no_desk(style):
         FORMS["tight"], clean(style, "口日曰且回国囚因图圆四目田旦凹区匠凶同冈司句二三门闪")
     ):
         picture = tinted(image)
-        assert off_the_desk(picture, one_character=True) is picture
+        assert without_background(picture, one_character=True) is picture
 
 
 @pytest.mark.parametrize("style", ["kai", "song", "round", "brush"])
@@ -180,7 +180,7 @@ def test_a_rubbed_character_is_no_sheet_on_a_desk(style):
     for image in clean(style, "圃圈园围盲琅国圆墨疆鼎量"):
         for each in (image, image.filter(ImageFilter.MinFilter(7))):
             picture = rubbed(each, stone=(40, 34, 42), roughness=16)
-            assert off_the_desk(picture, one_character=True) is picture
+            assert without_background(picture, one_character=True) is picture
 
 
 @pytest.mark.parametrize("style", ["kai", "song", "round"])
@@ -349,7 +349,7 @@ def test_one_unlabelled_photo_is_translated(tmp_path):
 
 
 def test_parts_are_the_whole_in_bounded_pieces(tmp_path, monkeypatch):
-    monkeypatch.setattr("chirogan.glyphs.images.source.PART", 2)
+    monkeypatch.setattr("chirogan.scans.source.PART", 2)
     glyphs = open_source("song").glyphs("永和九年岁")
     for number, ink in enumerate(glyphs.ink):
         Image.fromarray(255 - ink).save(

@@ -5,10 +5,10 @@ from math import e, log
 import pytest
 import torch
 
-from chirogan.lightning_modules import guide, losses
-from chirogan.lightning_modules.pool import HistoryPool
-from chirogan.networks.critic import Verdict
+from chirogan.losses import additions, guide, paper
+from chirogan.networks.critic import CriticOutput
 from chirogan.networks.skeletons import Skeletons
+from chirogan.training.pool import HistoryPool
 
 
 def images(*rows):
@@ -17,7 +17,7 @@ def images(*rows):
 
 def critic(z):
     """D(z) = |z|² / 2, whose gradient is z. Its style logits are z's two pixels."""
-    return Verdict(z.square().sum(3, keepdim=True) / 2, z.flatten(1))
+    return CriticOutput(z.square().sum(3, keepdim=True) / 2, z.flatten(1))
 
 
 def values(terms):
@@ -26,7 +26,7 @@ def values(terms):
 
 def test_critic_loss_eq_7_9_13():
     real, fake = images([1, 1], [0, 2]), images([5, 7], [0, 0])
-    terms = losses.critic_terms(
+    terms = paper.critic_terms(
         critic,
         real,
         torch.tensor([0, 1]),
@@ -40,46 +40,46 @@ def test_critic_loss_eq_7_9_13():
     # The samples between them are (3, 4) and (0, 2), with gradients of norm 5 and 2.
     cls = (log(2) + log(1 + e**-2)) / 2
     assert values(terms) == pytest.approx({"wasserstein": -17, "penalty": (16 + 1) / 2, "cls": cls})
-    assert losses.total(terms).item() == pytest.approx(2 * (17 + 10 * 8.5) + 3 * cls)
+    assert paper.total(terms).item() == pytest.approx(2 * (17 + 10 * 8.5) + 3 * cls)
 
 
 def test_the_penalty_reaches_the_critics_weights():
     weight = torch.tensor([3.0, 4.0], requires_grad=True)
     z = images([0, 0])
-    losses.gradient_penalty(lambda z: Verdict(z @ weight, None), z, z, torch.ones(1)).backward()
+    paper.gradient_penalty(lambda z: CriticOutput(z @ weight, None), z, z, torch.ones(1)).backward()
     assert weight.grad.tolist() == pytest.approx([2 * 4 * 3 / 5, 2 * 4 * 4 / 5])
 
 
 def test_renderer_loss_eq_8_10_11_12():
     drawn = images([0, 1])
-    terms = losses.renderer_terms(
+    terms = paper.renderer_terms(
         critic(drawn), torch.tensor([0]), images([1, -1]), drawn, alpha=2, beta=3, rec=100
     )
     assert values(terms) == pytest.approx({"adv": -0.5, "cls": log(1 + e), "rec": 1.5})
-    assert losses.total(terms).item() == pytest.approx(-1 + 3 * log(1 + e) + 150)
+    assert paper.total(terms).item() == pytest.approx(-1 + 3 * log(1 + e) + 150)
 
 
 def test_transformer_loss_eq_14_15_16_and_joint_loss_eq_18():
     style, y_hat, x_hat = torch.tensor([1]), images([1, 1]), images([2, 2])
-    stage_one = losses.fooling_terms(critic(y_hat), style, alpha=1, beta=2) | losses.cycle_terms(
+    stage_one = paper.fooling_terms(critic(y_hat), style, alpha=1, beta=2) | paper.cycle_terms(
         images([1, -1]), images([1, 0]), images([3, 3]), images([1, 7]), cycle=20, content=5
     )
     assert values(stage_one) == pytest.approx(
         {"adv": -1, "cls": log(2), "cycle": 0.5, "content": 3}
     )
     eq_16 = -1 + 2 * log(2) + 20 * 0.5 + 5 * 3
-    assert losses.total(stage_one).item() == pytest.approx(eq_16)
+    assert paper.total(stage_one).item() == pytest.approx(eq_16)
 
-    rendered = losses.renderer_terms(
+    rendered = paper.renderer_terms(
         critic(x_hat), style, images([1, 1]), images([1, 0.5]), alpha=1, beta=1, rec=10
     )
-    eq_18 = losses.total(losses.joint_terms(stage_one, rendered))
+    eq_18 = paper.total(paper.joint_terms(stage_one, rendered))
     assert eq_18.item() == pytest.approx(eq_16 - 4 + log(2) + 10 * 0.25)
 
 
 def test_ink_entropy():
     logits = torch.atanh(images([0.5, 0.5]))  # ink with a probability of 3/4
-    assert losses.ink_entropy(logits, images([1, -1])).item() == pytest.approx(-log(3 / 16) / 2)
+    assert additions.ink_entropy(logits, images([1, -1])).item() == pytest.approx(-log(3 / 16) / 2)
 
 
 def test_only_affine_flows_are_free_of_bending():
@@ -110,7 +110,9 @@ def test_feature_matching_is_in_units_of_each_true_glyphs_spread():
 
     def distance(scale):
         drawn, real = (scale * (truth + 1), scale * (truth - 2)), (scale * truth,) * 2
-        return losses.feature_distance(Verdict(None, None, drawn), Verdict(None, None, real))
+        return additions.feature_distance(
+            CriticOutput(None, None, drawn), CriticOutput(None, None, real)
+        )
 
     assert [distance(1), distance(50)] == pytest.approx([(3 / 2 + 3 / 4) / 2] * 2, rel=1e-5)
 

@@ -11,10 +11,10 @@ import chirogan
 from chirogan.glyphs.charsets import gb2312
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.metrics import flaws
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
 from chirogan.metrics.measures import KID, StyleError
 from chirogan.metrics.ocr import Reader
-from chirogan.metrics.per_glyph import Seen, Trial
+from chirogan.metrics.per_glyph import Comparison, Examined
 
 TEXT = gb2312()[:3755:60]
 
@@ -23,9 +23,11 @@ def rows(*pixels):
     return np.array(pixels, np.uint8)[:, None]
 
 
-def answering(exam, change):
+def answering(evaluator, change):
     def write(direction, chars):
-        return chars, exam.see(torch.from_numpy(change(exam.sets[direction[1]].pick(chars))))
+        return chars, evaluator.examine(
+            torch.from_numpy(change(evaluator.sets[direction[1]].pick(chars)))
+        )
 
     return write
 
@@ -34,16 +36,16 @@ def values(scores):
     return {name: each.get("value") for name, each in scores.summary()["translate"].items()}
 
 
-def trial(drawn, direction=0, judges=None):
+def comparison(drawn, direction=0, judges=None):
     count = len(drawn.ink)
-    return Trial(direction, list(range(count)), None, 0, drawn, drawn, drawn.ink, judges)
+    return Comparison(direction, list(range(count)), None, 0, drawn, drawn, drawn.ink, judges)
 
 
 def test_iou_is_a_mean_over_glyphs_and_ink_a_ratio_of_totals():
     truth = GlyphSet("九永和", rows([255, 255, 255, 0], [255, 0, 0, 0], [255, 0, 0, 0]))
     drawn = rows([128, 127, 0, 0], [255, 255, 255, 255], [0, 255, 255, 255], [255, 0, 0, 0])
-    exam = Exam({"a": GlyphSet("永和九年", drawn), "b": truth})
-    scores = exam.score(exam.copying).over([("a", "b")])
+    evaluator = Evaluator({"a": GlyphSet("永和九年", drawn), "b": truth})
+    scores = evaluator.score(evaluator.copying).over([("a", "b")])
     assert scores["iou"]["value"] == pytest.approx((1 + 1 / 4 + 1 / 2) / 3)
     assert scores["ink"]["value"] == pytest.approx(8 / 5)
     assert scores["iou"]["glyphs"] == scores["ink"]["glyphs"] == 3
@@ -57,15 +59,17 @@ def test_a_total_weighs_directions_alike_and_what_cannot_be_computed_is_absent()
         "c": GlyphSet("九", rows(half)),
         "d": GlyphSet("", np.zeros((0, 1, 2), np.uint8)),
     }
-    exam = Exam(sets, "no weights")
-    scores = exam.score(exam.copying)
+    evaluator = Evaluator(sets, "no weights")
+    scores = evaluator.score(evaluator.copying)
     assert scores.over([("a", "b"), ("a", "c")])["iou"]["value"] == 0.75
     for direction in (("b", "c"), ("a", "d"), ("d", "a")):
         assert scores.over([direction])["iou"] == {
             "absent": "the two styles share no held-out character"
         }
     assert scores.summary()["translate"]["ser"] == {"absent": "no weights"}
-    partly = exam.score(lambda d, chars: exam.copying(d, chars) if d[0] == "a" else None).summary()
+    partly = evaluator.score(
+        lambda d, chars: evaluator.copying(d, chars) if d[0] == "a" else None
+    ).summary()
     assert partly["translate/a/b"]["iou"]["value"] == 1
     assert partly["translate"]["iou"] == {"absent": "the model does not translate b into a"}
 
@@ -74,7 +78,7 @@ def test_intervals_resample_characters_and_not_glyphs():
     wrong = (torch.arange(400) < 80).long()
     metric = StyleError(directions=10, chars=400)
     for direction in range(10):
-        metric.update(trial(Seen(torch.empty(400, 1, 1), style=wrong), direction))
+        metric.update(comparison(Examined(torch.empty(400, 1, 1), style=wrong), direction))
     one, ten = metric.estimate([0]), metric.estimate(range(10))
     margin = 1.96 * (0.2 * 0.8 / 400) ** 0.5
     assert [one["low"], one["value"], one["high"]] == pytest.approx(
@@ -89,8 +93,8 @@ def test_kid_is_that_of_torchmetrics(seed):
     real, drawn = torch.randn(2, 50, 16, generator=generator, dtype=torch.float64)
     drawn += seed / 2
     metric = KID(directions=1, chars=50)
-    seen = Seen(torch.empty(50, 1, 1), pooled=drawn)
-    metric.update(trial(seen, judges=SimpleNamespace(references=[real])))
+    examined = Examined(torch.empty(50, 1, 1), pooled=drawn)
+    metric.update(comparison(examined, judges=SimpleNamespace(references=[real])))
     assert metric.estimate([0])["value"] == pytest.approx(float(poly_mmd(real, drawn)))
 
 
@@ -107,13 +111,13 @@ def test_a_cut_stroke_has_a_gap_and_a_true_dot_is_no_speck(size):
 
 def test_planted_faults_are_flagged():
     sets = {style: chirogan.open_source(style).glyphs(TEXT) for style in ("kai", "round")}
-    exam, task = Exam(sets, reader=Reader(), thorough=True), [("kai", "round")]
+    evaluator, task = Evaluator(sets, reader=Reader(), thorough=True), [("kai", "round")]
     rng = np.random.default_rng(0)
 
     def planted(change):
-        return values(exam.score(answering(exam, change), task))
+        return values(evaluator.score(answering(evaluator, change), task))
 
-    real = values(exam.score(exam.truth, task))
+    real = values(evaluator.score(evaluator.truth, task))
     assert real["iou"] == 1
     assert max(real[name] for name in ("ocr_error", "specks", "blank")) < 0.05
     assert real["broken"] < 0.15

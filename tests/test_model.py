@@ -6,9 +6,9 @@ import safetensors.torch
 import torch
 
 import chirogan
-from chirogan.lightning_modules.calibration import calibrate_ink
+from chirogan.experiments.calibration import calibrate_ink
 from chirogan.lightning_modules.run import train
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
 from chirogan.networks.moments import MomentTNet, moments
 from chirogan.networks.skeletons import Skeletons
 
@@ -73,8 +73,8 @@ def test_calibration_gives_each_style_its_ink(smoke, loaded):
     sets = {style: chirogan.open_source(style).glyphs(text, 64) for style in model.styles}
 
     def worst():
-        exam = Exam(sets)
-        named = exam.score(exam.by(model)).summary()
+        evaluator = Evaluator(sets)
+        named = evaluator.score(evaluator.by(model)).summary()
         return max(abs(named[f"translate/{style}"]["ink"]["value"] - 1) for style in sets)
 
     assert worst() > 0.15

@@ -20,9 +20,9 @@ from chirogan.cli import main
 from chirogan.configs import load_config
 from chirogan.configs.loading import PRESETS
 from chirogan.glyphs.charsets import big5, gb2312, read_charset
-from chirogan.glyphs.folders import write_folder
-from chirogan.glyphs.images.labels import label_in_name
 from chirogan.lightning_modules.run import train
+from chirogan.scans.folders import write_folder
+from chirogan.scans.labels import label_in_name
 
 TEXT = "永和九年在癸丑暮春之初山亭修事也群至少"
 

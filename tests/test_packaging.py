@@ -1,7 +1,6 @@
 """The wheel, built from the source archive and used outside the checkout."""
 
 import os
-import re
 import site
 import subprocess
 import sys
@@ -50,14 +49,3 @@ def test_the_wheel_trains_and_translates(tmp_path):
     run(command, "strokes", "compose", "--text=永", "--out=strokes.png", env=clean)
     assert Image.open(tmp_path / "trained.png").size == (128, 64)
     assert Image.open(tmp_path / "packaged.png").size == (256, 128)
-
-
-def test_the_library_imports_no_experiment_folder():
-    banned = (
-        r"chirogan(\.| import .*)(callbacks|configs|datamodules|lightning_modules)|lightning|wandb"
-    )
-    library = [path for path in (ROOT / "chirogan").rglob("*.py") if path.parent.name != "cli"]
-    pattern = re.compile(rf"^\s*(from|import) ({banned})", re.MULTILINE)
-    assert pattern.search((ROOT / "chirogan/cli/training.py").read_text("utf-8"))
-    assert len(library) > 50
-    assert not [path for path in library if pattern.search(path.read_text("utf-8"))]

@@ -15,9 +15,9 @@ import torch
 
 import chirogan
 from chirogan.configs.schema import STAGES
-from chirogan.lightning_modules import checkpoint
-from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.run import MODULES
+from chirogan.training import checkpoint
+from chirogan.training.networks import Networks
 
 SPY = Path(__file__).with_name("spy_on_ranks.py")
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}

@@ -10,7 +10,7 @@ import pytest
 
 from chirogan.configs import load_config
 from chirogan.errors import ConfigError
-from chirogan.lightning_modules.launch import build_trainer
+from chirogan.training.launch import build_trainer
 
 ROOT = Path(__file__).parents[1]
 SLURM = {"NTASKS": 1, "NTASKS_PER_NODE": 1, "PROCID": 0, "LOCALID": 0, "NODEID": 0, "JOB_NAME": "a"}

@@ -15,12 +15,13 @@ from chirogan.callbacks.losses import LossLog
 from chirogan.configs import load_config
 from chirogan.configs.schema import STAGES
 from chirogan.errors import ChiroganError, RunError
+from chirogan.experiments.run_folder import locked
 from chirogan.glyphs.charsets import gb2312, split_of
-from chirogan.glyphs.folders import write_folder
-from chirogan.lightning_modules import checkpoint, losses
 from chirogan.lightning_modules.run import train
-from chirogan.lightning_modules.run_folder import locked
+from chirogan.losses import additions
 from chirogan.model import Model
+from chirogan.scans.folders import write_folder
+from chirogan.training import checkpoint
 
 
 def weights(folder):
@@ -187,7 +188,7 @@ def test_a_run_of_a_later_format_is_left_alone(smoke, tmp_path):
 
 def test_a_loss_that_is_not_finite_is_named_and_never_saved(smoke, at_step, monkeypatch, tmp_path):
     def spoil():
-        monkeypatch.setattr(losses, "ink_entropy", lambda logits, x: logits.sum() * torch.nan)
+        monkeypatch.setattr(additions, "ink_entropy", lambda logits, x: logits.sum() * torch.nan)
 
     at_step("rnet", 3, spoil)
     with pytest.raises(RunError, match="G_R/ink became nan"):

@@ -6,11 +6,11 @@ from torch.nn.functional import cross_entropy
 
 import chirogan
 from chirogan.datamodules.datamodule import Stream
-from chirogan.lightning_modules import losses
-from chirogan.lightning_modules.launch import build_trainer
-from chirogan.lightning_modules.networks import Networks
 from chirogan.lightning_modules.run import MODULES
+from chirogan.losses import paper
 from chirogan.networks.skeletons import Skeletons
+from chirogan.training.launch import build_trainer
+from chirogan.training.networks import Networks
 
 TINY_PAPER = [
     "data.styles.song=song",
@@ -84,7 +84,7 @@ def test_no_loss_reads_a_value_back_which_a_cuda_graph_could_not_replay(make_sta
         for terms in (
             stage.critic_terms(batch, fakes) | stage.generator_terms(batch, fakes)
         ).values():
-            losses.total(terms).backward()
+            paper.total(terms).backward()
     called = {event.name for event in profile.events()}
     assert "aten::convolution_backward" in called
     assert not called & {"aten::item", "aten::nonzero", "aten::masked_select", "aten::equal"}
@@ -95,7 +95,7 @@ def test_stage_two_sends_gradient_through_the_frozen_rnet(make_stage, term):
     stage, data = make_stage("joint")
     batch = data.store.draw(stage.schedule.batch_size, seed=0)
     terms = stage.generator_terms(batch, stage.generate(batch))["G_T"]
-    losses.total({term: terms[term]}).backward()
+    paper.total({term: terms[term]}).backward()
     assert all(weights.grad is None for weights in stage.nets["G_R"].parameters())
     assert all(weights.grad.abs().sum() > 0 for weights in stage.nets["G_T"].parameters())
 
@@ -113,8 +113,8 @@ def test_stage_two_wires_each_term_as_the_paper_does(smoke, loaded):
     y_hat = G_T(y, t).skeletons
     y_back, x_hat = G_T(y_hat, s).skeletons.image, G_R(y_hat.image, t)
 
-    def nll(verdict):
-        return -verdict.style.log_softmax(1)[range(8), t].mean()
+    def nll(output):
+        return -output.style.log_softmax(1)[range(8), t].mean()
 
     expected = (
         -D_T(y_hat.image).realness.mean()
@@ -125,10 +125,10 @@ def test_stage_two_wires_each_term_as_the_paper_does(smoke, loaded):
         + nll(D_R(x_hat))
         + 10 * (x - G_R(y_back, s)).abs().mean()
     )
-    torch.testing.assert_close(losses.total(stage.generator_terms(batch, fakes)["G_T"]), expected)
-    contests = stage.contests(batch, fakes)
-    torch.testing.assert_close(tuple(contests["D_T"]), (y.image, y_hat.image, 1.0, 2.0))
-    torch.testing.assert_close(tuple(contests["D_R"]), (x, x_hat, 1.0, 1.0))
+    torch.testing.assert_close(paper.total(stage.generator_terms(batch, fakes)["G_T"]), expected)
+    critic_inputs = stage.critic_inputs(batch, fakes)
+    torch.testing.assert_close(tuple(critic_inputs["D_T"]), (y.image, y_hat.image, 1.0, 2.0))
+    torch.testing.assert_close(tuple(critic_inputs["D_R"]), (x, x_hat, 1.0, 1.0))
 
 
 def test_the_rate_holds_for_half_the_paper_stage_and_then_falls(smoke, loaded):

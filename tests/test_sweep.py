@@ -10,8 +10,8 @@ from chirogan import configs
 from chirogan.configs import load_config
 from chirogan.configs.sweep_file import SweepFile
 from chirogan.errors import ChiroganError
+from chirogan.experiments.sweep import Sweep
 from chirogan.lightning_modules.run import train
-from chirogan.lightning_modules.sweep import Sweep
 
 SHIPPED = Path(configs.__file__).parent / "sweeps/warp.yaml"
 GRID = """

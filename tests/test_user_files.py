@@ -21,9 +21,9 @@ import chirogan
 from chirogan.cli import main
 from chirogan.errors import ChiroganError
 from chirogan.files import RECEIPTS, write_output
+from chirogan.fonts.completing import CompletedFont
 from chirogan.glyphs.charsets import gb2312
 from chirogan.lightning_modules.run import train
-from chirogan.outlines.completing import CompletedFont
 
 WRITERS = [
     "glyphs --text 永和 --out a",

@@ -10,8 +10,8 @@ from wandb.proto.wandb_internal_pb2 import Record
 
 import chirogan
 from chirogan.configs import load_config
-from chirogan.lightning_modules.logs import open_loggers
 from chirogan.lightning_modules.run import train
+from chirogan.training.logs import open_loggers
 
 BLOCK, HEADER, WHOLE, LAST = 32768, 7, 1, 4  # of LevelDB's log format
 

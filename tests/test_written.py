@@ -130,6 +130,8 @@ def test_a_picture_of_a_few_characters_is_not_taken_for_one(tmp_path, text, colu
     Image.fromarray(np.block([list(row) for row in cells])).save(tmp_path / "a.png")
     glyphs = open_source(tmp_path).glyphs()
     assert not len(glyphs) and f"shows {len(text)} characters" in glyphs.report()
+    glyphs = open_source((tmp_path / "a.png").rename(tmp_path / "永.png")).glyphs()
+    assert glyphs.chars == "永" and f"seems to show {len(text)}" in glyphs.report()
 
 
 def test_a_character_of_several_parts_is_one(tmp_path):

@@ -10,8 +10,8 @@ import chirogan
 from chirogan.cli.output import Output, asked_text
 from chirogan.errors import ChiroganError, SourceError
 from chirogan.glyphs.doubts import doubt_labels
-from chirogan.glyphs.folders import PAGE
 from chirogan.glyphs.glyphset import SIZE, GlyphSet, named
+from chirogan.scans.folders import PAGE
 
 
 def glyphs(arguments: Namespace) -> None:
@@ -28,7 +28,7 @@ def glyphs(arguments: Namespace) -> None:
 
 
 def _page(arguments: Namespace, output: Output) -> None:
-    from chirogan.glyphs.images import page, transcript  # SciPy is slow to import
+    from chirogan.scans import page, transcript  # SciPy is slow to import
 
     if not arguments.order:
         raise ChiroganError("--page needs --order rows, or --order columns (from the right)")
@@ -67,7 +67,7 @@ def translate(arguments: Namespace) -> None:
 
 
 def font(arguments: Namespace) -> None:
-    from chirogan.proofs import report_file, sheet_file
+    from chirogan.fonts.proofs import report_file, sheet_file
 
     report = chirogan.make_font(
         chirogan.load(arguments.model, device="auto"),

@@ -4,8 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from chirogan.configs.loading import OVERLAYS
+from chirogan.experiments import evaluation
 from chirogan.files import PACKAGED
-from chirogan.lightning_modules import evaluation
 from chirogan.metrics.report.tables import tables
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from chirogan import typesetting
 from chirogan.errors import ChiroganError, SourceError
 from chirogan.files import require_no_input, require_replaceable, require_unused
-from chirogan.glyphs import sheets
 from chirogan.glyphs.charsets import read_charset
-from chirogan.glyphs.folders import REPORT, SHEET_GLYPHS, write_folder
 from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES, GlyphSet, Order, named
+from chirogan.scans.folders import REPORT, SHEET_GLYPHS, write_folder
 
 if TYPE_CHECKING:
     from chirogan.outlines.fitting import Outline
@@ -57,7 +57,7 @@ class Output:
         out, parts = self._out, self._checked(parts)
         if self.is_picture:
             drawn = GlyphSet.joined(list(parts))
-            sheets.save_text(drawn, out, self._text, self._order, outlines)
+            typesetting.save_text(drawn, out, self._text, self._order, outlines)
             print(f"{out}: {drawn.summary()}", *drawn.notes, sep="\n")
         else:
             drawn = write_folder(parts, out, page)

@@ -14,7 +14,7 @@ from chirogan.cli.stroke_options import CONTROLS
 from chirogan.errors import ChiroganError, SourceError
 from chirogan.files import require_no_input, require_replaceable, require_suffix, write_output
 from chirogan.glyphs import sheets
-from chirogan.glyphs.glyphset import SIZE
+from chirogan.glyphs.glyphset import SIZE, count_of
 from chirogan.outlines import svg
 from chirogan.outlines.contours import Points
 from chirogan.strokes import curves, figures, fonts, pictures
@@ -154,4 +154,4 @@ def _write_strokes(shapes: Points, out: Path) -> None:
         grid = np.pad(np.arange(count), (0, -count % columns), constant_values=-1)
         outlines, labels = map(curves.outline, shapes[:, None]), [""] * count
         write_output(out, svg.set_text(outlines, labels, grid.reshape(-1, columns), SIZE))
-    print(f"{out}: {len(shapes)} stroke{'s' * (len(shapes) != 1)}")
+    print(f"{out}: {count_of(len(shapes), 'stroke')}")

@@ -33,7 +33,8 @@ def train(arguments: Namespace) -> None:
         cells = [form.format(group[m]["value"]) for m, form in shown.items() if "value" in group[m]]
         if cells and name.count("/") < 2:
             lines.append(f"{name:<22} {'   '.join(cells)}")
-    print(*["On validation characters:"] * bool(lines), *lines, sep="\n")
+    if lines:
+        print("On validation characters:", *lines, sep="\n")
     folder, style = Path(config.run_dir), list(config.data.styles)[-1]
     model = shlex.join(["--model", str(folder), "--style", style])
     print(f"See {folder / 'samples.png'}, then try")
@@ -44,7 +45,7 @@ def train(arguments: Namespace) -> None:
 def sweep(arguments: Namespace) -> None:
     if not find_spec("optuna"):
         raise ChiroganError("a local sweep needs Optuna: pip install optuna")
-    from chirogan.lightning_modules.sweep import Sweep
+    from chirogan.experiments.sweep import Sweep
 
     search = Sweep(arguments.file, arguments.settings, arguments.trials)
     print(f"\n{search.run()}\nThe best settings are in {search.folder / 'best.yaml'}")

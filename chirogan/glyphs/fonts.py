@@ -8,6 +8,7 @@ import hashlib
 import io
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import override
 
@@ -149,3 +150,8 @@ class Font(Source):
         corners = np.reshape(boxes, (-1, 2, 2))
         centre = np.median(corners, axis=0).mean(axis=0)
         return centre.tolist(), float(np.quantile(np.abs(corners - centre).max(axis=(1, 2)), 0.9))
+
+
+@cache
+def sample_font(name: str) -> Font:
+    return Font(SAMPLE_FONTS[name])

@@ -98,7 +98,7 @@ class GlyphSet:
 
     def summary(self) -> str:
         """The counts in one line."""
-        parts = [f"{len(self)} glyph{'s' * (len(self) != 1)}", *counted(self._problems())]
+        parts = [count_of(len(self), "glyph"), *counted(self._problems())]
         counts = Counter({"unlabelled": self.labels.count("")})
         counts.update(note.kind for note in self.notes)
         return ", ".join([*parts, *(f"{n} {kind}" for kind, n in counts.items() if n)])
@@ -119,9 +119,13 @@ class GlyphSet:
         return {"missing": self.missing, "blank": self.blank, "clipped": self.clipped}
 
 
+def count_of(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def counted(kinds: dict[str, str]) -> list[str]:
     """For each kind that has any characters, their count and the first few."""
-    return [f"{len(c)} {kind} ({c[:12]}{'…' * (len(c) > 12)})" for kind, c in kinds.items() if c]
+    return [f"{len(c)} {k} ({c[:12]}{'…' if c[12:] else ''})" for k, c in kinds.items() if c]
 
 
 def named(notes: Iterable[Note], most: int = 10) -> list[str]:

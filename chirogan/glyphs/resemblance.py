@@ -12,9 +12,8 @@ from platformdirs import user_cache_path
 
 from chirogan.errors import ChiroganError
 from chirogan.files import replacing
-from chirogan.glyphs.fonts import RASTERISER
+from chirogan.glyphs.fonts import RASTERISER, sample_font
 from chirogan.glyphs.glyphset import Ink
-from chirogan.glyphs.sources import DEFAULT_SOURCE, open_source
 
 VERSION = 1  # raise it when `describe` would give other numbers
 SIDE, CELLS = 48, 8
@@ -59,7 +58,7 @@ def _unit(vectors: Vectors) -> Vectors:
 @cache
 def _references() -> tuple[dict[str, int], Vectors, Vectors]:
     """Drawing all of `kai` takes seconds, so its descriptions are kept in the user's cache."""
-    source = open_source(DEFAULT_SOURCE)
+    source = sample_font("kai")
     chars = source.chars()
     name = f"labels-{VERSION}-{source.digest()[:16]}-{RASTERISER}.npz"
     path = user_cache_path("chirogan") / name

@@ -1,25 +1,19 @@
 """Pictures of glyphs."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from chirogan.files import write_output
-from chirogan.glyphs.charsets import code_point, visible
+from chirogan.glyphs.charsets import code_point
 from chirogan.glyphs.fonts import SAMPLE_FONTS
-from chirogan.glyphs.glyphset import GlyphSet, Ink, Order
+from chirogan.glyphs.glyphset import Ink
 from chirogan.glyphs.marks import marks
-
-if TYPE_CHECKING:
-    from chirogan.outlines.fitting import Outline
-
-LINE = 20
 
 type Grid = NDArray[np.intp]
 """For each cell of a picture, the index of its glyph, or -1 for a gap."""
@@ -37,46 +31,6 @@ def contact_sheet(ink: Ink, columns: int = 20) -> Image.Image:
     cells = np.pad(ink, [(0, -len(ink) % columns), (0, 0), (0, 0)])
     rows = cells.reshape(-1, columns, size, size).swapaxes(1, 2)
     return to_picture(rows.reshape(-1, columns * size))
-
-
-def lay_out(glyphs: GlyphSet, text: str | None, order: Order = "rows") -> Grid:
-    """The text, broken at its line ends and after LINE characters. With no text, all the glyphs."""
-    lines = [list(range(len(glyphs)))]
-    if text is not None:
-        place = {char: index for index, char in enumerate(glyphs.chars)}
-        lines = [
-            [place.get(char, -1) for char in line if char.isspace() or visible(char)]
-            for line in text.splitlines()
-        ]
-    length, cells = min(LINE, max(map(len, lines))), []
-    for line in lines:
-        cells += line + [-1] * (-len(line) % length if line else length)
-    grid = np.reshape(cells, (-1, length))
-    return grid if order == "rows" else grid[::-1].T
-
-
-def set_text(glyphs: GlyphSet, grid: Grid) -> Image.Image:
-    cells = glyphs.ink[grid.ravel()]
-    cells[grid.ravel() < 0] = 0
-    return contact_sheet(cells, grid.shape[1])
-
-
-def save_text(
-    glyphs: GlyphSet,
-    path: Path,
-    text: str | None = None,
-    order: Order = "rows",
-    outlines: "Iterable[Outline] | None" = None,
-) -> None:
-    """One PNG or SVG file. Without `outlines`, the latter has the glyphs traced."""
-    grid = lay_out(glyphs, text, order)
-    if path.suffix.lower() == ".svg":
-        from chirogan.outlines import svg, tracing  # SciPy is slow to import
-
-        outlines = outlines or tracing.trace(glyphs.ink)
-        write_output(path, svg.set_text(outlines, glyphs.labels, grid, glyphs.ink.shape[-1]))
-    else:
-        save_picture(set_text(glyphs, grid), path, generated=glyphs.generated)
 
 
 def save_picture(picture: Image.Image, path: Path, *, generated: bool = True) -> None:

@@ -7,7 +7,7 @@ from torch import Tensor
 from torchmetrics.image.kid import poly_kernel
 
 from chirogan.glyphs.glyphset import INK_THRESHOLD
-from chirogan.metrics.per_glyph import PerGlyph, Trial
+from chirogan.metrics.per_glyph import Comparison, PerGlyph
 
 type Parts = tuple[Tensor, Tensor | bool]
 
@@ -20,8 +20,8 @@ class IoU(PerGlyph):
     why_absent = "the two styles share no held-out character"
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        drawn, truth = trial.drawn.ink >= INK_THRESHOLD, trial.truth >= INK_THRESHOLD
+    def measure(self, comparison: Comparison) -> Parts:
+        drawn, truth = comparison.drawn.ink >= INK_THRESHOLD, comparison.truth >= INK_THRESHOLD
         return _area(drawn & truth) / _area(drawn | truth), _area(truth) > 0
 
 
@@ -31,8 +31,10 @@ class InkArea(PerGlyph):
     why_absent = IoU.why_absent
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        return _area(trial.drawn.ink >= INK_THRESHOLD), _area(trial.truth >= INK_THRESHOLD)
+    def measure(self, comparison: Comparison) -> Parts:
+        return _area(comparison.drawn.ink >= INK_THRESHOLD), _area(
+            comparison.truth >= INK_THRESHOLD
+        )
 
 
 class StyleError(PerGlyph):
@@ -41,16 +43,16 @@ class StyleError(PerGlyph):
     needs = "judges"
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        return trial.drawn.style != trial.target, True
+    def measure(self, comparison: Comparison) -> Parts:
+        return comparison.drawn.style != comparison.target, True
 
 
 class StyleAccuracy(StyleError):
     """Over all directions, the paper's multi-style accuracy."""
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        return ~super().measure(trial)[0], True
+    def measure(self, comparison: Comparison) -> Parts:
+        return ~super().measure(comparison)[0], True
 
 
 class ContentError(PerGlyph):
@@ -59,9 +61,11 @@ class ContentError(PerGlyph):
     needs = "judges"
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        assert trial.judges
-        return ~trial.judges.same_character(trial.source.code, trial.drawn.code), True
+    def measure(self, comparison: Comparison) -> Parts:
+        assert comparison.judges
+        return ~comparison.judges.same_character(
+            comparison.source.code, comparison.drawn.code
+        ), True
 
 
 class KID(PerGlyph):
@@ -75,9 +79,12 @@ class KID(PerGlyph):
     why_absent = "KID needs two held-out glyphs and two training glyphs"
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        assert trial.judges
-        drawn, real = trial.drawn.pooled.double(), trial.judges.references[trial.target].double()
+    def measure(self, comparison: Comparison) -> Parts:
+        assert comparison.judges
+        drawn, real = (
+            comparison.drawn.pooled.double(),
+            comparison.judges.references[comparison.target].double(),
+        )
         among_drawn, among_real = (
             poly_kernel(each, each).fill_diagonal_(0).sum(1) / (len(each) - 1)
             for each in (drawn, real)
@@ -94,32 +101,35 @@ class Misread(PerGlyph):
     why_absent = "the OCR knows no held-out character"
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        assert trial.reader
-        known = torch.isin(trial.code_points, trial.reader.known)
-        return trial.drawn.reading != trial.code_points, known
+    def measure(self, comparison: Comparison) -> Parts:
+        assert comparison.reader
+        known = torch.isin(comparison.code_points, comparison.reader.known)
+        return comparison.drawn.reading != comparison.code_points, known
 
 
 class Speckled(PerGlyph):
     @override
-    def measure(self, trial: Trial) -> Parts:
-        return trial.drawn.specks > 0, True
+    def measure(self, comparison: Comparison) -> Parts:
+        return comparison.drawn.specks > 0, True
 
 
 class Broken(PerGlyph):
     """The share with more gaps than their source, since some characters have strokes in line."""
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        return trial.drawn.gaps > trial.source.gaps, True
+    def measure(self, comparison: Comparison) -> Parts:
+        return comparison.drawn.gaps > comparison.source.gaps, True
 
 
 class Blank(PerGlyph):
     """The share with under a tenth of their source's ink."""
 
     @override
-    def measure(self, trial: Trial) -> Parts:
-        drawn, source = (_area(seen.ink >= INK_THRESHOLD) for seen in (trial.drawn, trial.source))
+    def measure(self, comparison: Comparison) -> Parts:
+        drawn, source = (
+            _area(examined.ink >= INK_THRESHOLD)
+            for examined in (comparison.drawn, comparison.source)
+        )
         return drawn < source / 10, True
 
 

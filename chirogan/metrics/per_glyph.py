@@ -27,7 +27,7 @@ class Estimate(TypedDict, total=False):
     absent: str
 
 
-class Seen(NamedTuple):
+class Examined(NamedTuple):
     """Some glyphs, and what each examiner that is present makes of them."""
 
     ink: Tensor
@@ -38,11 +38,11 @@ class Seen(NamedTuple):
     gaps: Tensor = torch.empty(0)
     reading: Tensor = torch.empty(0)
 
-    def take(self, rows: Sequence[int]) -> "Seen":
-        return Seen(*(each[list(rows)] if len(each) else each for each in self))
+    def take(self, rows: Sequence[int]) -> "Examined":
+        return Examined(*(each[list(rows)] if len(each) else each for each in self))
 
 
-class Trial(NamedTuple):
+class Comparison(NamedTuple):
     """Some characters, drawn in one direction."""
 
     direction: int
@@ -50,8 +50,8 @@ class Trial(NamedTuple):
     """The characters' places in the metric."""
     code_points: Tensor
     target: int
-    source: Seen
-    drawn: Seen
+    source: Examined
+    drawn: Examined
     truth: Tensor
     """Blank where the target style lacks the character."""
     judges: "Judges | None" = None
@@ -73,16 +73,16 @@ class PerGlyph(Metric):
         self.add_state("sums", empty, dist_reduce_fx="sum")
 
     @abstractmethod
-    def measure(self, trial: Trial) -> tuple[Tensor, Tensor | bool]:
+    def measure(self, comparison: Comparison) -> tuple[Tensor, Tensor | bool]:
         """Each glyph's part of the numerator, and of the denominator. Where that is 0, no part."""
 
     @override
-    def update(self, trial: Trial | None = None) -> None:
-        if trial is not None:
-            above, below = self.measure(trial)
+    def update(self, comparison: Comparison | None = None) -> None:
+        if comparison is not None:
+            above, below = self.measure(comparison)
             above, below = torch.broadcast_tensors(above.double(), torch.as_tensor(below).double())
             parts = torch.stack([above, below], dim=1).where(below[:, None] > 0, 0)
-            self.sums[trial.direction, trial.places] += parts.to(self.device)
+            self.sums[comparison.direction, comparison.places] += parts.to(self.device)
 
     @override
     def compute(self) -> Tensor:

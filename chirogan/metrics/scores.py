@@ -1,4 +1,4 @@
-"""What one writer scored in an exam, for any group of directions."""
+"""What one translator scored, for any group of directions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class Scores:
     drawn: dict[Direction, GlyphSet] = field(default_factory=dict)
 
     def over(self, directions: Sequence[Direction]) -> dict[str, Estimate]:
-        """A total over only some of the directions could not be set beside another writer's."""
+        """A total over only some of the directions could not be set beside another translator's."""
         if lacking := [direction for direction in directions if direction not in self.drawn]:
             why = f"the model does not translate {lacking[0][0]} into {lacking[0][1]}"
             return {name: {"absent": why} for name in (*self.metrics, *self.absent)}

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from chirogan.networks.settings import CriticSettings
 
 
-class Verdict(NamedTuple):
+class CriticOutput(NamedTuple):
     realness: Tensor
     """D^adv: a score for each patch, of shape (N, 1, h, w)."""
     style: Tensor
@@ -34,13 +34,13 @@ class Critic(nn.Module):
         self.cls = nn.Linear(width * (size // settings.stride()) ** 2, styles, bias=False)
 
     @override
-    def forward(self, images: Tensor) -> Verdict:
+    def forward(self, images: Tensor) -> CriticOutput:
         x, features = images, []
         for layer in self.trunk:
             x = layer(x)
             if isinstance(layer, nn.LeakyReLU):
                 features.append(x)
-        return Verdict(self.adv(x).float(), self.cls(x.flatten(1)).float(), tuple(features))
+        return CriticOutput(self.adv(x).float(), self.cls(x.flatten(1)).float(), tuple(features))
 
 
 class StrokeClassifier(nn.Module):
@@ -70,9 +70,9 @@ class SeparateCritics(nn.Module):
         self.critics = nn.ModuleList(Critic(settings, styles, size) for _ in range(styles))
 
     @override
-    def forward(self, images: Tensor, style: Tensor) -> Verdict:
+    def forward(self, images: Tensor, style: Tensor) -> CriticOutput:
         """Each image goes to the critic of the style that it claims to have."""
-        verdicts = [critic(images[style == number]) for number, critic in enumerate(self.critics)]
+        outputs = [critic(images[style == number]) for number, critic in enumerate(self.critics)]
         place = style.argsort(stable=True).argsort()
-        realness, styles, _ = zip(*verdicts, strict=True)
-        return Verdict(torch.cat(realness)[place], torch.cat(styles)[place])
+        realness, styles, _ = zip(*outputs, strict=True)
+        return CriticOutput(torch.cat(realness)[place], torch.cat(styles)[place])

@@ -1,1 +1,1 @@
-"""From pixels to lines and quadratic Béziers, and from those to SVG and fonts. Needs no torch."""
+"""From pixels to lines and quadratic Béziers, and from those to SVG. Needs no torch."""

@@ -34,7 +34,7 @@ def landmarks(names: Sequence[str], found: Landmarks) -> Image.Image:
         draw = ImageDraw.Draw(cell)
         for mark in range(0, SIZE, 16):  # the file's coordinates
             draw.text((mark * ZOOM, 0), f"|{mark}", "grey")
-            draw.text((0, mark * ZOOM), f"_{mark}" * bool(mark), "grey", anchor="ls")
+            draw.text((0, mark * ZOOM), f"_{mark}" if mark else "", "grey", anchor="ls")
         line = curves.flattened(shape) * ZOOM
         draw.line(np.append(line, line[0]).view(float).tolist(), "black")
         for index, (point, way) in enumerate(zip(shape * ZOOM, curves.normals(shape), strict=True)):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from chirogan.errors import SourceError
 from chirogan.files import require_replaceable, require_suffix, write_output
+from chirogan.fonts import sfnt
+from chirogan.fonts.proofs import FontReport, report_file
+from chirogan.fonts.truetype import NewFont, family_name
 from chirogan.glyphs.glyphset import SIZE
-from chirogan.outlines import sfnt
-from chirogan.outlines.truetype import NewFont, family_name
-from chirogan.proofs import FontReport, report_file
 from chirogan.strokes import curves
 from chirogan.strokes.composing import Composer
 from chirogan.strokes.controls import Style

@@ -101,7 +101,7 @@ def ends(contour: Points) -> tuple[int, int]:
 def _mean_contour(contours: Points) -> Points:
     rolled = at(contours, best_starts(contours, contours[0])[:, None] + np.arange(POINTS))
     guide = rolled[np.abs(rolled - rolled.mean(0)).sum(1).round(6).argmin()]
-    for _ in range(2 * (len(contours) > 1)):
+    for _ in range(2 if len(contours) > 1 else 0):
         guide, _places = curves.resampled(at(contours, match(contours, guide)).mean(0))
     return np.roll(guide, -ends(guide)[0])
 

@@ -12,9 +12,9 @@ from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.fonts import Font
 from chirogan.glyphs.glyphset import SIZE, Ink, named
-from chirogan.glyphs.sources import open_source
 from chirogan.outlines.contours import Points, area, edges
 from chirogan.outlines.svg import polygons
+from chirogan.sources import open_source
 from chirogan.strokes.curves import contours_of
 from chirogan.strokes.cutting import DETAIL, cut
 from chirogan.strokes.hanzi import HanziData

@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 import chirogan
-from chirogan import strokes
+from chirogan import strokes, typesetting
 from chirogan.errors import ChiroganError, SourceError
 from chirogan.glyphs import sheets
 from chirogan.glyphs.glyphset import GlyphSet
@@ -43,7 +43,10 @@ class Actions:
         except ChiroganError as error:
             yield None, None, _sentence(error)
             return
-        line, said = sheets.set_text(made, sheets.lay_out(made, text)), f"{made.summary()}."
+        line, said = (
+            typesetting.set_text(made, typesetting.lay_out(made, text)),
+            f"{made.summary()}.",
+        )
         yield line, None, said
         first = GlyphSet(glyphs.chars[:SHOWN], glyphs.ink[:SHOWN])
         steps = {name: self.model.translate_steps(first, style=name) for name in self.model.styles}
@@ -66,7 +69,7 @@ class Actions:
                 report = chirogan.make_font(self.model, path, style=style, text=text)
                 return str(path), f"{report.summary()}."
             path, made = self._new(f"text.{kind}"), self.model.translate_glyphs(glyphs, style=style)
-            sheets.save_text(made, path, text)
+            typesetting.save_text(made, path, text)
             return str(path), f"{made.summary()}."
         except ChiroganError as error:
             return None, _sentence(error)
@@ -80,7 +83,7 @@ class Actions:
             glyphs = _required(self.composer.glyphs(_limited(text), style, 256))
         except ChiroganError as error:
             return None, None, _sentence(error)
-        line = sheets.set_text(glyphs, sheets.lay_out(glyphs, text))
+        line = typesetting.set_text(glyphs, typesetting.lay_out(glyphs, text))
         return sheets.to_picture(ink), line, f"{glyphs.summary()}."
 
     def keep(self, png: str) -> str | None:

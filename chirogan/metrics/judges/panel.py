@@ -16,7 +16,7 @@ MARGIN = 0.4  # log-odds at which both errors are equal on the sample fonts' val
 REFERENCES = 1000  # real glyphs of each style that KID compares with, at most
 
 
-class Look(NamedTuple):
+class Predictions(NamedTuple):
     """What the judges make of some glyphs."""
 
     style: Tensor
@@ -43,14 +43,14 @@ class Judges:
         self.content.fit(torch.cat([f.grid for f in features]), *draw_pairs(everything, pairs))
 
     @torch.no_grad()
-    def look(self, ink: Tensor) -> Look:
+    def predict(self, ink: Tensor) -> Predictions:
         features = self.trunk(ink)
         style, code = self.style(features.texture).argmax(1), self.content(features.grid)
-        return Look(style.cpu(), code.cpu(), features.pooled.cpu())
+        return Predictions(style.cpu(), code.cpu(), features.pooled.cpu())
 
     @torch.no_grad()
     def same_character(self, first: Tensor, second: Tensor) -> Tensor:
-        """For pairs of `Look.code`."""
+        """For pairs of `Predictions.code`."""
         return self.content.same(first.to(self.device), second.to(self.device)).cpu() > MARGIN
 
     def state(self) -> dict[str, Tensor]:

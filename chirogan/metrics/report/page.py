@@ -11,7 +11,7 @@ from PIL import Image
 from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.glyphset import Ink
 from chirogan.glyphs.sheets import captioned_rows, contact_sheet, png_of
-from chirogan.metrics.exam import Exam
+from chirogan.metrics.evaluator import Evaluator
 from chirogan.metrics.report.results import Results
 from chirogan.metrics.report.tables import by_direction, tables
 from chirogan.metrics.scores import Direction, Scores
@@ -36,9 +36,11 @@ class Figure(NamedTuple):
 class Page:
     """Keeps a few of each model's glyphs, so that the rest can be let go."""
 
-    def __init__(self, exam: Exam) -> None:
-        self._exam = exam
-        self._chars = {each: exam.questions(each)[:SHEET_GLYPHS] for each in exam.translations}
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._chars = {
+            each: evaluator.scored_chars(each)[:SHEET_GLYPHS] for each in evaluator.translations
+        }
         self._samples: dict[Direction, list[tuple[str, Ink]]] = {}
         self._worst: list[tuple[str, list[Figure]]] = []
 
@@ -57,16 +59,20 @@ class Page:
                 )
         figures = []
         for _, _, direction, char, remarks in sorted(ranked)[:WORST]:
-            source, truth = (self._exam.sets[style] for style in direction)
+            source, truth = (self._evaluator.sets[style] for style in direction)
             ink = np.concatenate([s.pick(char) for s in (source, scores.drawn[direction], truth)])
-            caption = ", ".join([f"{char * is_label(char)} {'→'.join(direction)}", *remarks])
+            caption = ", ".join(
+                [f"{char if is_label(char) else ''} {'→'.join(direction)}", *remarks]
+            )
             figures.append(Figure(caption, _inline(contact_sheet(ink))))
         self._worst.append((name, figures))
 
     def html(self, results: Results) -> str:
         sheets = []
         for direction in sorted(self._samples, key=lambda d: "/".join(d) not in results["tasks"]):
-            source, truth = (self._exam.sets[s].pick(self._chars[direction]) for s in direction)
+            source, truth = (
+                self._evaluator.sets[s].pick(self._chars[direction]) for s in direction
+            )
             sheet = captioned_rows(
                 [("source", source), *self._samples[direction], ("truth", truth)]
             )

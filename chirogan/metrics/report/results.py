@@ -4,9 +4,9 @@ from typing import NotRequired, TypedDict
 
 import torch
 
-from chirogan.metrics.exam import Exam, Writer
+from chirogan.metrics.evaluator import Evaluator, Translator
 from chirogan.metrics.judges.pairs import look_alikes
-from chirogan.metrics.per_glyph import Estimate, Seen
+from chirogan.metrics.per_glyph import Estimate, Examined
 from chirogan.metrics.scores import Direction, Scores, Summary
 
 FORMAT_VERSION = 1
@@ -31,10 +31,15 @@ class Results(TypedDict):
     """The real glyphs, the copied source, and then each model."""
 
 
-def begin(exam: Exam, split: str, tasks: list[str]) -> Results:
+def begin(evaluator: Evaluator, split: str, tasks: list[str]) -> Results:
     """All that does not depend on a model."""
-    real, copied = (_summary(exam.score(writer), tasks) for writer in (exam.truth, exam.copying))
-    other, alike = (_summary(exam.score(mistaking(exam, hard)), tasks) for hard in (False, True))
+    real, copied = (
+        _summary(evaluator.score(translator), tasks)
+        for translator in (evaluator.truth, evaluator.copying)
+    )
+    other, alike = (
+        _summary(evaluator.score(mistaking(evaluator, hard)), tasks) for hard in (False, True)
+    )
     judges = {
         group: {
             "style": real[group]["ser"],
@@ -51,7 +56,7 @@ def begin(exam: Exam, split: str, tasks: list[str]) -> Results:
     return {
         "format_version": FORMAT_VERSION,
         "split": split,
-        "styles": exam.styles,
+        "styles": evaluator.styles,
         "tasks": tasks,
         "judges": judges,
         "rows": rows,
@@ -71,19 +76,19 @@ def total(results: Results) -> str:
     return "tasks" if results["tasks"] else "translate"
 
 
-def mistaking(exam: Exam, hard: bool) -> Writer:
+def mistaking(evaluator: Evaluator, hard: bool) -> Translator:
     """Answers with a real glyph of another character: any, or the one that looks most alike."""
 
-    def write(direction: Direction, chars: str) -> tuple[str, Seen]:
-        glyphs = exam.sets[direction[1]]
+    def write(direction: Direction, chars: str) -> tuple[str, Examined]:
+        glyphs = evaluator.sets[direction[1]]
         count = len(glyphs)
         if count < 2:
-            return exam.truth(direction, "")
+            return evaluator.truth(direction, "")
         shift = torch.randint(1, count, (count,), generator=torch.Generator().manual_seed(0))
         rivals = look_alikes(glyphs.ink)[:, 0] if hard else (torch.arange(count) + shift) % count
         wrong = dict(zip(glyphs.chars, (glyphs.chars[rival] for rival in rivals), strict=True))
         chars = "".join(char for char in chars if char in wrong)
-        return chars, exam.real(direction[1], map(wrong.__getitem__, chars))
+        return chars, evaluator.real(direction[1], map(wrong.__getitem__, chars))
 
     return write
 

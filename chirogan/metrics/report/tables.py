@@ -22,7 +22,7 @@ JUDGE_TITLES = {
     "style": "Wrong style %",
     "matched": "Matched pairs refused %",
     "unmatched": "Unmatched pairs accepted %",
-    "look_alike": "Look-alikes accepted %",
+    "look_alike": "Predictions-alikes accepted %",
 }
 _SCALES = {"iou": (1, ".3f"), "ink": (100, ".0f"), "kid": (1000, ".0f")}
 
@@ -86,7 +86,7 @@ def table_one(results: Results) -> Table:
         scores = [row["scores"][group] for group in groups]
         rates = [cell(each, metric) for metric in ("ser", "cer") for each in scores]
         overlaps = [
-            cell(each, "iou") + f" ({cell(each, 'ink')})" * ("value" in each["ink"])
+            cell(each, "iou") + (f" ({cell(each, 'ink')})" if "value" in each["ink"] else "")
             for each in scores
         ]
         accuracy = cell(row["scores"]["translate"], "style_accuracy")
@@ -113,7 +113,7 @@ def _with_intervals(
 
 
 def _label(row: Row) -> str:
-    remarks = [row["about"], "not converged" * (not row.get("converged", True))]
+    remarks = [row["about"], "" if row.get("converged", True) else "not converged"]
     return "; ".join([row["name"], *filter(None, remarks)])
 
 

@@ -1,0 +1,1 @@
+"""Whole experiments: run folders, added styles, evaluations and sweeps."""

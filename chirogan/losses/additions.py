@@ -1,0 +1,36 @@
+"""Losses that the paper does not have: ours, and the baselines'."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from chirogan.losses.paper import Terms
+from chirogan.networks.critic import CriticOutput
+
+
+def ink_entropy(logits: Tensor, x: Tensor) -> Tensor:
+    """The cross-entropy of the ink, where the drawn glyph is `logits.tanh()`."""
+    return F.binary_cross_entropy_with_logits(2 * logits, (x + 1) / 2)
+
+
+def feature_distance(drawn: CriticOutput, truth: CriticOutput) -> Tensor:
+    """After pix2pixHD: the L1 distance in each of the critic's layers, summed.
+
+    Each is in units of the true glyph's spread there, since the critic's scale drifts.
+    """
+    distances = [
+        (a.float() - b).abs().mean((1, 2, 3)) / (b.float().std((1, 2, 3)) + 1e-6)
+        for a, b in zip(drawn.features, truth.features, strict=True)
+    ]
+    return torch.stack(distances).sum(0).mean()
+
+
+def least_squares_critic_terms(
+    output: CriticOutput, style: Tensor, *, alpha: float, beta: float
+) -> Terms:
+    """For baselines: LSGAN in place of Eq. 7, from a output on the reals and then the fakes."""
+    on_real, on_fake = output.realness.chunk(2)
+    return {
+        "least_squares": (alpha / 2, (on_real - 1).square().mean() + on_fake.square().mean()),
+        "cls": (beta, F.cross_entropy(output.style[: len(style)], style)),
+    }

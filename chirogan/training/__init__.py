@@ -1,0 +1,1 @@
+"""What the LightningModules run on: the loop, ranks, CUDA graphs, optimizers and checkpoints."""

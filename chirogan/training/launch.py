@@ -1,0 +1,58 @@
+"""Lightning's Trainer, as a Config asks for it."""
+
+import torch
+from lightning.fabric.plugins.environments.cluster_environment import ClusterEnvironment
+from lightning.fabric.plugins.environments.lightning import LightningEnvironment
+from lightning.fabric.plugins.environments.slurm import SLURMEnvironment
+from lightning.fabric.plugins.environments.torchelastic import TorchElasticEnvironment
+from lightning.pytorch import Callback, Trainer
+from lightning.pytorch.loggers import Logger
+
+from chirogan.configs.schema import TrainerConfig
+from chirogan.errors import ConfigError
+from chirogan.training.parallel import UnwrappedDDP
+
+
+def build_trainer(
+    config: TrainerConfig, callbacks: list[Callback], loggers: list[Logger]
+) -> Trainer:
+    """A Trainer that runs one stream of batches, and leaves the rest to our callbacks."""
+    gpus = torch.cuda.device_count()
+    on_gpu = config.accelerator == "cuda" or (config.accelerator == "auto" and gpus > 0)
+    if on_gpu and gpus < config.devices:
+        raise ConfigError(f"trainer.devices={config.devices} needs as many GPUs; there are {gpus}")
+    return Trainer(
+        accelerator="cuda" if on_gpu else "cpu",
+        devices=config.devices,
+        num_nodes=config.num_nodes,
+        strategy=UnwrappedDDP() if config.ranks() > 1 else "auto",
+        plugins=_cluster(config),
+        callbacks=callbacks,
+        logger=loggers,
+        benchmark=on_gpu,
+        max_epochs=1,
+        log_every_n_steps=0,
+        use_distributed_sampler=False,
+        enable_checkpointing=False,
+        enable_model_summary=False,
+        enable_progress_bar=False,
+    )
+
+
+def _cluster(config: TrainerConfig) -> ClusterEnvironment | None:
+    """Who started the ranks, if anyone did. `torchrun` comes first, since Slurm may have run it."""
+    cluster: ClusterEnvironment
+    if TorchElasticEnvironment.detect():
+        cluster = TorchElasticEnvironment()
+    elif SLURMEnvironment.detect():
+        cluster = SLURMEnvironment(auto_requeue=False)  # which would save checkpoints of its own
+    else:
+        return None
+    if isinstance(cluster, SLURMEnvironment) and cluster.world_size() == config.num_nodes == 1:
+        return LightningEnvironment()  # a lone task starts the other ranks itself
+    if config.ranks() not in (1, cluster.world_size()):
+        raise ConfigError(
+            f"trainer.devices times trainer.num_nodes is {config.ranks()}, "
+            f"but {cluster.world_size()} processes were started"
+        )
+    return cluster

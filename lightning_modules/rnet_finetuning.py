@@ -1,0 +1,63 @@
+"""The polish: RNet learns what sets each style apart, on TNet's skeletons. This is our addition.
+
+RNet was trained on a style's own skeletons, which tell it much of that style. On TNet's it draws
+nearly the same cautious stroke for two hands that are alike. Here a classifier learns the styles
+from real glyphs, and RNet's translations answer to it by Eq. 10. A copy of RNet as it was holds
+them to their shapes.
+"""
+
+from typing import override
+
+import torch
+from torch.nn import functional as F
+
+from chirogan.configs.schema import Config, PolishStageConfig
+from chirogan.datamodules.store import Batch, Store
+from chirogan.losses import additions
+from chirogan.losses.paper import Terms
+from chirogan.networks.skeletons import Skeletons, to_signed
+from chirogan.training.networks import Networks
+from chirogan.training.stage import Stage
+
+
+class RNetFineTuning(Stage[None]):
+    name = "polish"
+    critics = ("classifier",)
+    schedule: PolishStageConfig
+
+    def __init__(self, config: Config, networks: Networks, store: Store) -> None:
+        super().__init__(config, networks, ("G_R",))
+        networks.trained.add("anchor")  # so that a checkpoint holds it
+
+    @override
+    def on_train_start(self) -> None:
+        if not self.step:
+            self.nets["anchor"].load_state_dict(self.nets["G_R"].state_dict())
+
+    @override
+    def generate(self, batch: Batch) -> None:
+        """The classifier sees no fakes, which makes its many steps cheap."""
+
+    @override
+    def critic_terms(self, batch: Batch, fakes: None) -> dict[str, Terms]:
+        with self._autocast():
+            guesses = self.nets["classifier"](to_signed(batch.ink))
+        return {"classifier": {"cls": (1, F.cross_entropy(guesses, batch.source))}}
+
+    @override
+    def generator_terms(self, batch: Batch, fakes: None) -> dict[str, Terms]:
+        rnet, style = self.networks.model.rnet, batch.target
+        with torch.no_grad():
+            y = Skeletons.draw(batch.points, self.config.data.size)
+            y_hat = self.nets["G_T"](y, style).skeletons.image
+            before = self.nets["anchor"](y_hat, style)
+        logits = rnet.logits(y_hat, style)
+        # Judged unfinished, RNet would please the classifier with a haze that users never get.
+        with torch.autocast(self.device.type, enabled=False):
+            finished = rnet.finish(logits)
+        guesses = self.nets["classifier"](finished)
+        terms: Terms = {
+            "cls": (self.schedule.cls, F.cross_entropy(guesses, style)),
+            "anchor": (self.schedule.anchor, additions.ink_entropy(logits, before)),
+        }
+        return {"G_R": terms}

@@ -1,0 +1,104 @@
+"""RNet's pretraining: draw each glyph from its skeleton (Eq. 12 and 13)."""
+
+from typing import NamedTuple, override
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from chirogan.configs.schema import Config
+from chirogan.datamodules.store import Batch, Store
+from chirogan.lightning_modules.adversarial import AdversarialStage, CriticInputs
+from chirogan.losses import additions, guide, paper
+from chirogan.losses.paper import Terms
+from chirogan.networks.skeletons import Skeletons, displace, to_signed
+from chirogan.training.networks import Networks
+
+REGISTRAR_WEIGHT = 100  # as `tnet.guide` in the presets, so that `bend` means the same for both
+
+
+class Rendered(NamedTuple):
+    x: Tensor
+    logits: Tensor
+    drawn: Tensor
+    registration: Terms
+
+
+class RNetPretraining(AdversarialStage[Rendered]):
+    name = "rnet"
+    critics = ("D_R",)
+
+    def __init__(self, config: Config, networks: Networks, store: Store) -> None:
+        share = config.rnet.foreign if store.pairing() != "none" else 0
+        foreign = round(share * config.rnet.batch_size / config.trainer.ranks())
+        super().__init__(config, networks, ("G_R", "registrar") if foreign else ("G_R",))
+        self.foreign = foreign
+        self.mismatch = guide.Mismatch()
+
+    @override
+    def peak_rate(self, name: str) -> float:
+        return (name == "registrar" and self.config.rnet.registrar_lr) or super().peak_rate(name)
+
+    @override
+    def generate(self, batch: Batch) -> Rendered:
+        size, wobble = self.config.data.size, self.config.rnet.wobble
+        points, registration = self._register(batch) if self.foreign else (batch.points, {})
+        if wobble:
+            points = displace(points.float(), batch.wobble * (2 * wobble / size), size)
+        x = to_signed(batch.ink)
+        if reach := self.config.rnet.shift:
+            x, points = _shifted(x, points, torch.stack([batch.mix, batch.swap], 1), reach)
+        logits = self.networks.model.rnet.logits(Skeletons.draw(points, size).image, batch.source)
+        return Rendered(x, logits, logits.tanh(), registration)
+
+    def _register(self, batch: Batch) -> tuple[Tensor, Terms]:
+        """The batch's points, the first few replaced by their partners' laid over them."""
+        size, count = self.config.data.size, self.foreign
+        own, other = (Skeletons.draw(each[:count], size) for each in (batch.points, batch.partner))
+        flow = self.nets["registrar"](other, own, batch.source[:count])
+        maps, goal = guide.directions(other, flow), guide.directions(own)
+        terms = {
+            "guide": (REGISTRAR_WEIGHT, self.mismatch(maps, goal)),
+            "bend": (self.schedule.bend, guide.bending(flow)),
+        }
+        moved = displace(batch.partner[:count].float(), flow.detach(), size)
+        # From a skeleton that does not fit, RNet would only learn to hedge with grey.
+        fits = guide.likeness(maps.detach(), goal) >= self.config.rnet.foreign_fit
+        terms["fits"] = 0, fits.float().mean()
+        moved = torch.where(fits[:, None, None], moved, batch.points[:count])
+        return torch.cat([moved, batch.points[count:]]), terms
+
+    @override
+    def critic_inputs(self, batch: Batch, fakes: Rendered) -> dict[str, CriticInputs]:
+        return {"D_R": CriticInputs(fakes.x, fakes.drawn, self.schedule.adv, self.schedule.cls)}
+
+    @override
+    def generator_terms(self, batch: Batch, fakes: Rendered) -> dict[str, Terms]:
+        weights = self.config.rnet
+        output = self.nets["D_R"](fakes.drawn) if self.critics else None
+        terms = paper.renderer_terms(
+            output,
+            batch.source,
+            fakes.x,
+            fakes.drawn,
+            alpha=weights.adv,
+            beta=weights.cls,
+            rec=weights.rec,
+        )
+        if weights.ink:
+            terms["ink"] = weights.ink, additions.ink_entropy(fakes.logits, fakes.x)
+        if output and weights.match:
+            with torch.no_grad():
+                on_truth = self.nets["D_R"](fakes.x)
+            terms["match"] = weights.match, additions.feature_distance(output, on_truth)
+        return {"G_R": terms} | ({"registrar": fakes.registration} if self.foreign else {})
+
+
+def _shifted(x: Tensor, points: Tensor, chance: Tensor, reach: int) -> tuple[Tensor, Tensor]:
+    """Each glyph and its points, moved by the whole pixels that its two `chance`s choose."""
+    size, starts = x.shape[-1], (chance * (2 * reach + 1)).long().clamp_max(2 * reach)
+    columns, rows = (starts[..., None] + torch.arange(size, device=x.device)).unbind(1)
+    each = torch.arange(len(x), device=x.device)[:, None, None]
+    padded = F.pad(x[:, 0], (reach,) * 4, value=-1)
+    moved = padded[each, rows[:, :, None], columns[:, None]]
+    return moved[:, None], points + (reach - starts)[:, None]
