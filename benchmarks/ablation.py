@@ -24,7 +24,7 @@ from chirogan.lightning_modules.run import train
 from chirogan.model import Model
 
 BASE = "quick rnet.steps=700 tnet.steps=750 calibrate_ink=false"
-QUIET = "log.wandb=disabled log.progress=false log.reviews=1"
+QUIET = "log.wandb=disabled log.progress=false log.validations=1"
 PAPERS_LOSSES = "tnet.guide=0 tnet.adv=1 tnet.cls=1 tnet.cycle=10 tnet.content=5 tnet.lr=5e-4"
 EVERY = 4  # of the validation characters
 METRICS = ("iou", "ink", "ser", "cer", "kid", "specks")
@@ -82,7 +82,7 @@ def main() -> None:
     keep_freed_memory()
     base, among = trained("base", arguments), list(permutations(STYLES, 2))
     data = GlyphDataModule(load_config(str(arguments.folder / "base" / "config.yaml")).data)
-    data.load(report=False)
+    data.setup()
     full = open_evaluator(load_config(), "val", base.device)
     evaluator = evaluator_on(full, full.sets["kai"].chars[::EVERY], reader=False)
     print("| |", " | ".join(METRICS), "|")

@@ -55,7 +55,7 @@ def evaluator_on(full: "Evaluator", text: str, *, reader: bool = True) -> "Evalu
     """The same examiners, on some of the characters."""
     sets = {style: GlyphSet(text, each.pick(text)) for style, each in full.sets.items()}
     assert full.judges and full.reader
-    return type(full)(sets, full.judges, full.reader if reader else "not asked for", thorough=True)
+    return type(full)(sets, full.judges, full.reader if reader else None, thorough=True)
 
 
 def print_row(name: str, scores: "Scores", metrics: Sequence[str]) -> None:

@@ -21,7 +21,7 @@ import torch
 from chirogan import open_source, skeletonize
 from chirogan.callbacks.base import StageCallback
 from chirogan.configs import Config, load_config
-from chirogan.datamodules.datamodule import GlyphDataModule, Stream
+from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.datamodules.store import Batch
 from chirogan.glyphs.charsets import gb2312
 from chirogan.lightning_modules.run import MODULES
@@ -64,7 +64,7 @@ class Stopwatch(StageCallback):
 class FailOnSync(StageCallback):
     def on_step(self, stage: Stage[Any]) -> None:
         torch.cuda.set_sync_debug_mode(
-            "error" if stage.step >= WARMUP and stage.progress < 1 else 0
+            "error" if WARMUP <= stage.step < stage.schedule.steps - 1 else 0
         )
 
 
@@ -74,13 +74,20 @@ def new_stage(
     config = copy.deepcopy(config)
     config.trainer = replace(config.trainer, **trainer)
     getattr(config, name).steps = steps
-    return MODULES[name](config, Networks(config, {}), data.store)
+    return MODULES[name](config, data)
 
 
 def fit(
     stage: Stage[Any], batches: GlyphDataModule | Iterable[Batch], *callbacks: StageCallback
 ) -> None:
-    build_trainer(stage.config.trainer, list(callbacks), []).fit(stage, batches)
+    """With no validation and no row of losses, so that the meter keeps every step's."""
+    stage._log_losses = lambda rate: None
+    options = {"limit_val_batches": 0, "log_every_n_steps": 0}
+    build_trainer(stage.config.trainer, list(callbacks), [], **options).fit(stage, batches)
+
+
+def batches_of(stage: Stage[Any]) -> Iterable[Batch]:
+    return map(stage.data.stream(stage).batch, range(stage.schedule.steps))
 
 
 def plain_loop(stage: Stage[Any], batches: Iterable[Batch]) -> float:
@@ -115,7 +122,7 @@ def check(config: Config, data: GlyphDataModule, ink: torch.Tensor) -> None:
     torch.backends.cudnn.allow_tf32 = False
     for name in config.stages:
         reference = new_stage(config, data, name, 8, accelerator="cpu")
-        batches = list(Stream(data.store, *reference.draws()))  # on the host, as a large set stays
+        batches = list(batches_of(reference))  # on the host, as a large set stays
         fit(reference, iter(batches))
         expected = reference.loss_meter.means()
         for precision, graphs, limit in (
@@ -169,7 +176,7 @@ def time_steps(
             if label == "Compiled":
                 compile_generators(stage.networks.model)
             if label == "Plain":
-                per_step = plain_loop(stage, Stream(data.store, *stage.draws()))
+                per_step = plain_loop(stage, batches_of(stage))
             else:
                 fit(stage, data, watch := Stopwatch(), *[FailOnSync()] * GPU)
                 per_step = watch.per_step
@@ -190,7 +197,7 @@ def main() -> None:
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     config = load_config("data.max_glyphs=1000", *arguments.settings)
     data = GlyphDataModule(config.data)
-    data.load()
+    data.setup()
     ink = torch.from_numpy(open_source("kai").glyphs(gb2312()[:1000], config.data.size).ink)
     where = torch.cuda.get_device_name() if GPU else f"CPU, {torch.get_num_threads()} threads"
     print(f"{where}; torch {torch.__version__}; {' '.join(arguments.settings) or 'quick'}\n")
@@ -199,7 +206,7 @@ def main() -> None:
 
     data.place(DEVICE)
     time_steps(config, data, arguments.steps, arguments.rounds, arguments.compile)
-    model, placed = Networks(config, {}).model.to(DEVICE), ink.to(DEVICE)
+    model, placed = Networks(config, data).model.to(DEVICE), ink.to(DEVICE)
     style = model.styles[-1]
     print("\n| 1,000 glyphs | ms |\n|---|---|")
     print(f"| ENet with pruning | {1000 * seconds(lambda: skeletonize(placed)):.1f} |")

@@ -1,16 +1,14 @@
 """The common ground of our callbacks."""
 
-from collections.abc import Iterable
 from typing import Any, cast, override
 
-from lightning.fabric.loggers.logger import Logger
 from lightning.pytorch import Callback, LightningModule, Trainer
 
 from chirogan.training.stage import Stage
 
 
 class StageCallback(Callback):
-    """Lightning's hooks, narrowed to the three that we use and to a Stage."""
+    """Lightning's hooks, narrowed to a Stage."""
 
     def on_start(self, stage: Stage[Any]) -> None: ...
 
@@ -31,10 +29,3 @@ class StageCallback(Callback):
     @override
     def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self.on_end(cast(Stage[Any], pl_module))
-
-
-def record(loggers: Iterable[Logger], step: int, values: dict[str, float]) -> None:
-    """Log on the one step axis that runs through all three stages."""
-    for logger in loggers:
-        logger.log_metrics(values, step=step)
-        logger.save()

@@ -1,22 +1,17 @@
-"""The clock of a stage: its time budget, its checkpoints, and a safe stop on a signal."""
+"""A stage's checkpoints, and a safe stop on a signal."""
 
-import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, override
 
-import torch
-import torch.distributed as dist
 from lightning.pytorch import LightningModule, Trainer
 
 from chirogan.callbacks.base import StageCallback
 from chirogan.errors import RunError
 from chirogan.signals import on_stop
-from chirogan.training import checkpoint
+from chirogan.training import checkpoint, parallel
 from chirogan.training.stage import Stage
-
-AGREE_EVERY = 10  # steps between the ranks' exchanges of time and signals, each of which waits
 
 
 class Checkpoints(StageCallback):
@@ -27,7 +22,6 @@ class Checkpoints(StageCallback):
 
     @override
     def on_start(self, stage: Stage[Any]) -> None:
-        self._origin = time.monotonic() - stage.seconds
         self._saved_at = stage.seconds
         # A handler only raises a flag. Lightning's own talks to the other ranks, which can hang.
         self._handlers.enter_context(on_stop(self._raise_flag))
@@ -37,20 +31,15 @@ class Checkpoints(StageCallback):
 
     @override
     def on_step(self, stage: Stage[Any]) -> None:
-        seconds, stop = time.monotonic() - self._origin, self._signalled
-        if stage.ranks > 1:
-            if stage.step % AGREE_EVERY:
-                return
-            seconds, stop = self._agree(stage, seconds)
-        stage.seconds = seconds
-        if stop or seconds - self._saved_at >= 60 * stage.config.trainer.checkpoint_minutes:
-            self._save(stage, stop)
-        stage.trainer.should_stop = stage.progress >= 1
+        if parallel.is_due(stage.step, stage.ranks):
+            stop = parallel.maximum(self._signalled, stage.device) > 0
+            minutes = (stage.seconds - self._saved_at) / 60
+            if stop or minutes >= stage.config.trainer.checkpoint_minutes:
+                self._save(stage, stop)
 
     @override
     def on_end(self, stage: Stage[Any]) -> None:
-        _, stop = self._agree(stage, 0) if stage.ranks > 1 else (0, self._signalled)
-        self._save(stage, stop)
+        self._save(stage, parallel.maximum(self._signalled, stage.device) > 0)
         self._handlers.close()
 
     @override
@@ -58,11 +47,6 @@ class Checkpoints(StageCallback):
         self, trainer: Trainer, pl_module: LightningModule, exception: BaseException
     ) -> None:
         self._handlers.close()
-
-    def _agree(self, stage: Stage[Any], seconds: float) -> tuple[float, bool]:
-        values = torch.tensor([seconds, self._signalled], dtype=torch.float64, device=stage.device)
-        dist.all_reduce(values, dist.ReduceOp.MAX)
-        return values[0].item(), bool(values[1])
 
     def _save(self, stage: Stage[Any], stop: bool) -> None:
         checkpoint.save(stage, self._path, self._provenance)

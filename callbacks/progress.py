@@ -1,6 +1,6 @@
 """A progress bar for each stage, with the time left, by steps or by the time budget."""
 
-from typing import Any, override
+from typing import Any, cast, override
 
 from lightning.pytorch import LightningModule, Trainer
 from tqdm.auto import tqdm
@@ -14,6 +14,7 @@ _FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{pos
 
 class Progress(StageCallback):
     _bar: "tqdm[Any] | None" = None
+    _scores = ""
 
     @override
     def on_start(self, stage: Stage[Any]) -> None:
@@ -30,9 +31,14 @@ class Progress(StageCallback):
     @override
     def on_step(self, stage: Stage[Any]) -> None:
         if self._bar is not None:
-            scores = "".join(f", {name} IoU {iou:.3f}" for name, iou in stage.headline.items())
-            self._bar.set_postfix_str(f"step {stage.step}{scores}", refresh=False)
+            self._bar.set_postfix_str(f"step {stage.step}{self._scores}", refresh=False)
             self._bar.update(stage.progress - self._bar.n)
+
+    @override
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        ious = {n: trainer.callback_metrics.get(f"val_iou/{n}") for n in ("redraw", "translate")}
+        self._scores = "".join(f", {n} IoU {iou:.3f}" for n, iou in ious.items() if iou is not None)
+        self.on_step(cast(Stage[Any], pl_module))
 
     @override
     def teardown(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:

@@ -1,57 +1,35 @@
-"""Held-out scores and a sample sheet, a few times in each stage."""
+"""A sheet of validation characters, drawn after each validation."""
 
 from pathlib import Path
-from typing import Any, override
+from typing import Any, cast, override
 
 import torch
+from lightning.pytorch import Callback, LightningModule, Trainer
 from lightning.pytorch.loggers import WandbLogger
 from PIL import Image
 
-from chirogan.callbacks.base import StageCallback, record
 from chirogan.files import write_bytes
 from chirogan.glyphs.sheets import captioned_rows, png_of
 from chirogan.metrics.evaluator import Evaluator
-from chirogan.metrics.scores import logged
 from chirogan.model import Model
 from chirogan.training.stage import Stage
 
 SHEET_GLYPHS = 12
 
 
-class Review(StageCallback):
-    def __init__(self, validation: Evaluator, sheet: Path) -> None:
-        self._evaluator, self._sheet = validation, sheet
+class SampleSheet(Callback):
+    def __init__(self, path: Path) -> None:
+        self._path = path
 
     @override
-    def on_start(self, stage: Stage[Any]) -> None:
-        self._done = self._due(stage)
-
-    @override
-    def on_step(self, stage: Stage[Any]) -> None:
-        if self._due(stage) == self._done:
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        stage = cast(Stage[Any], pl_module)
+        if not trainer.is_global_zero:
             return
-        self._done = self._due(stage)
-        stage.loss_meter.means()  # a loss that is not finite ends the run here, under its own name
-        model, trainer, evaluator = stage.networks.model, stage.trainer, self._evaluator
-        summary = evaluator.score(
-            evaluator.by(model),
-            evaluator.redraws(model) + evaluator.translations * (stage.name != "rnet"),
-            limit=stage.config.log.review_glyphs,
-            shard=slice(trainer.global_rank, None, trainer.world_size),
-            device=stage.device,
-        ).summary()
-        ious = {name: group["iou"] for name, group in summary.items() if "/" not in name}
-        stage.headline = {name: iou["value"] for name, iou in ious.items() if "value" in iou}
-        record(stage.loggers, stage.networks.steps, logged(summary))
-
-        if trainer.is_global_zero and (sheet := write_sheet(model, evaluator, self._sheet)):
-            for logger in stage.loggers:
-                if isinstance(logger, WandbLogger):
-                    logger.log_image("samples", [sheet], step=stage.networks.steps)
-
-    @staticmethod
-    def _due(stage: Stage[Any]) -> int:
-        return int(stage.progress * stage.config.log.reviews)
+        sheet = write_sheet(stage.model, stage.data.evaluator, self._path)
+        for logger in trainer.loggers:
+            if sheet and isinstance(logger, WandbLogger):
+                logger.log_image("samples", [sheet], step=stage.networks.steps)
 
 
 def write_sheet(model: Model, evaluator: Evaluator, path: Path) -> Image.Image | None:

@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.modules.module import register_module_parameter_registration_hook
 
+from chirogan import plugins
 from chirogan.errors import ConfigError, ModelError, SourceError
 from chirogan.files import MODEL_FILE, PACKAGED, write_bytes
 from chirogan.glyphs.charsets import kind_of
@@ -218,11 +219,15 @@ def model_file(path: str | os.PathLike[str] | None) -> Path:
     return file / MODEL_FILE if file.is_dir() else file
 
 
-def load(path: str | os.PathLike[str] | None = None, device: str = "cpu") -> Model:
+def load(
+    path: str | os.PathLike[str] | None = None, device: str = "cpu", imports: Iterable[str] = ()
+) -> Model:
     """Open a run folder, a model file or `pretrained`, the default. No code in it is run.
 
-    `device` is one of torch's, or `auto` for a CUDA GPU where there is one.
+    `device` is one of torch's, or `auto` for a CUDA GPU where there is one. A model with a
+    user's own generator needs that class among `imports`, as `mine.py:Mine`.
     """
+    plugins.import_classes(imports)
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
     file = model_file(path)

@@ -30,9 +30,13 @@ def open_source(source: SourceLike) -> Source:
         return Images(path)
     if path.is_file():
         return Font(path)
-    file, _, face = str(path).rpartition("#")
-    if face.isdecimal() and Path(file).is_file():
-        return Font(Path(file), int(face))
+    file, _, part = str(path).rpartition("#")
+    if part.isdecimal() and Path(file).is_file():
+        return Font(Path(file), int(part))
+    if file and (Path(file).is_dir() or "*" in Path(file).name):
+        from chirogan.scans.pairs import Pairs
+
+        return Pairs(Path(file), part)
     raise SourceError(f"{source}: no such file, folder or sample font ({', '.join(SAMPLE_FONTS)})")
 
 

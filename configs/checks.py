@@ -5,7 +5,8 @@ from itertools import permutations
 from chirogan.configs.schema import STAGES, Config, DirectConfig, StageConfig
 from chirogan.errors import ConfigError
 from chirogan.limits import check_ranges
-from chirogan.networks.settings import check_generators
+from chirogan.networks.settings import KINDS, check_generators
+from chirogan.plugins import is_class, parse
 
 
 def check(config: Config) -> None:
@@ -58,11 +59,15 @@ def _check_sizes(config: Config) -> None:
 
 def _check_kinds(config: Config) -> None:
     rnet, tnet, direct = config.networks.rnet, config.networks.tnet, config.direct
-    if rnet.kind not in ("compact", "paper", "none") or rnet.separate:
-        raise ConfigError("networks.rnet must be compact, paper or none, and not separate")
+    for name, kinds in KINDS.items():
+        if (kind := getattr(config.networks, name).kind) not in kinds and not is_class(kind):
+            choices = f"{', '.join(kinds)} or a class such as mine.py:Mine"
+            raise ConfigError(f"networks.{name}.kind={kind} must be {choices}")
+    for line in config.classes():
+        parse(line)
     of_tnet = [getattr(config, name) for name in config.stages if name in ("tnet", "joint")]
     for_warps = config.rnet.foreign or any(stage.guide or stage.bend for stage in of_tnet)
-    if for_warps and tnet.kind != "compact":
+    if for_warps and tnet.kind != "compact" and not is_class(tnet.kind):
         raise ConfigError("guide, bend and rnet.foreign need networks.tnet.kind=compact")
     if config.rnet.match and not config.rnet.has_critics():
         raise ConfigError("rnet.match needs a critic: set rnet.adv or rnet.cls above 0")

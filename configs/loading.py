@@ -5,6 +5,7 @@ Every value arrives as text and takes its type from the schema.
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import reduce
@@ -17,7 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from chirogan.configs import run_file
 from chirogan.configs.checks import check
-from chirogan.configs.schema import PAPER_STAGES, Config
+from chirogan.configs.schema import FIXED, PAPER_STAGES, RENAMED, Config
 from chirogan.configs.yaml_files import parse_yaml, read_yaml
 from chirogan.errors import ConfigError
 from chirogan.glyphs.fonts import SAMPLE_FONTS
@@ -68,7 +69,7 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
         else:
             styles = named or styles
         for key, value in layer.items():
-            _assign(merged, defaults, key, value)
+            _assign(merged, defaults, RENAMED.get(key, key), value)
     try:
         config = cast(Config, OmegaConf.to_object(merged))
     except OmegaConfBaseException as error:
@@ -87,6 +88,9 @@ def load_config(*arguments: str, beneath: Mapping[str, Any] | None = None) -> Co
         # Under `wandb agent`, each trial reports to the server and needs a folder of its own.
         config.log.wandb = "online"
         config.run_dir = f"{config.run_dir.removesuffix(f'-{trial}')}-{trial}"
+    for key in set(FIXED).intersection(key for layer in typed for key in layer):
+        if OmegaConf.select(merged, key) != defaults[key]:
+            raise ConfigError(f"{key} is not a setting; it is always {defaults[key]}")
     check(config)
     return config
 
@@ -144,7 +148,13 @@ def _fixed_by(init: str | None, preset: dict[str, Any]) -> dict[str, Any]:
 
 def to_yaml(config: Config) -> str:
     """A file that `load_config` turns back into `config`."""
-    return dotted_to_yaml(dict(flatten(asdict(config))))
+    return dotted_to_yaml(settings_of(config))
+
+
+def settings_of(config: Config) -> dict[str, Any]:
+    """Under dotted keys."""
+    unset = {key: value for key, value in flatten(asdict(Config())) if key in FIXED}
+    return {k: v for k, v in flatten(asdict(config)) if k not in unset or unset[k] != v}
 
 
 def dotted_to_yaml(settings: Mapping[str, Any]) -> str:
@@ -179,12 +189,15 @@ def read_settings(path: Path) -> dict[str, Any]:
 
 def _assign(config: DictConfig, defaults: dict[str, Any], key: str, value: Any) -> None:
     if key not in defaults:
-        close = difflib.get_close_matches(key, [*defaults, f"{_STYLES}NAME"], n=1)
+        close = difflib.get_close_matches(key, [*(defaults.keys() - FIXED), f"{_STYLES}NAME"], n=1)
         raise ConfigError(
             f"{key} is not a setting" + (f"; did you mean {close[0]}?" if close else "")
         )
     if isinstance(defaults[key], list) and isinstance(value, str):
-        value = [item.strip(" '\"") for item in value.strip("[]").split(",") if item.strip()]
+        items = re.findall(
+            r"(?:[^,(]|\(.*?\))+", value.strip("[]")
+        )  # a class's options have commas
+        value = [item.strip(" '\"") for item in items if item.strip()]
     elif value in _NONE and not isinstance(defaults[key], str):
         value = None
     elif isinstance(value, str) and _holds_int(key):

@@ -13,7 +13,15 @@ from chirogan.sources import is_sample
 NAME = "config.yaml"
 FORMAT_VERSION = 1
 HEADER = "# A chirogan run, format "
-_PATHS = ("run_dir", "start_from", "init", "data.charset", "data.cache_dir", "judges.weights")
+_PATHS = (
+    "run_dir",
+    "start_from",
+    "init",
+    "data.charset",
+    "data.cache_dir",
+    "judges.weights",
+    "judges.lpips",
+)
 
 
 def is_run_file(path: Path) -> bool:
@@ -40,15 +48,24 @@ def as_seen_from_here(settings: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def within(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     """Each relative path among the dotted keys, as it is meant in `folder`."""
-    return settings | {
-        key: os.path.normpath(folder / value)
-        for key, value in settings.items()
-        if isinstance(value, str) and _is_path(key, value) and not value.startswith("~")
-    }
+
+    def meant(key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [meant(key, each) for each in value]
+        if not isinstance(value, str) or value.startswith("~"):
+            return value
+        if _is_path(key, value):
+            return os.path.normpath(folder / value)
+        file, colon, rest = value.partition(".py:")
+        return f"{folder / file}{colon}{rest}" if colon else value
+
+    return {key: meant(key, value) for key, value in settings.items()}
 
 
 def _is_path(key: str, value: str) -> bool:
     if key.startswith("data.styles."):
         return not is_sample(value)
-    names = {"init": [PACKAGED], "data.charset": CHARSETS}.get(key, [])
+    names = {"init": [PACKAGED], "data.charset": CHARSETS, "judges.lpips": ["alex", "vgg"]}.get(
+        key, []
+    )
     return key in _PATHS and value not in ("", "null", *names)

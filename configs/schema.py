@@ -10,9 +10,16 @@ from typing import Any, Literal, override
 from chirogan.glyphs.glyphset import SIZE
 from chirogan.limits import at_least, within
 from chirogan.networks.settings import CriticSettings, GeneratorSettings
+from chirogan.plugins import is_class
 
 PAPER_STAGES = ("rnet", "tnet", "joint")
 STAGES = (*PAPER_STAGES, "polish")
+FIXED = (
+    *("joint.muon", "joint.passes", "networks.rnet.shrink", "networks.rnet.separate"),
+    *("polish.muon", "polish.beta1", "polish.beta2", "polish.warmup", "polish.decay"),
+)
+"""No settings. Only a stored run or model of release 0.1.0 can give these other values."""
+RENAMED = {"log.reviews": "log.validations", "log.review_glyphs": "log.validation_glyphs"}
 
 
 def _number(default: float | None, limits: dict[str, Any] | None = None) -> Any:
@@ -28,6 +35,7 @@ class DataConfig:
     max_glyphs: int | None = _number(None, at_least(1))
     """Use only this many characters, from the start of the set."""
     size: int = _number(SIZE, within(16, 256))
+    """The side of a glyph in pixels."""
     pairs: Literal["auto", "never"] = "auto"
     """Whether labels pair the glyphs of two styles."""
     disjoint: bool = False
@@ -54,10 +62,13 @@ class StageConfig:
     batch_size: int = _number(16, within(1, 4096))
     """The total over all ranks."""
     lr: float = _number(1e-4, within(1e-9, 1))
+    """The generator's highest learning rate."""
     critic_lr: float = _number(1e-4, within(1e-9, 1))
+    """The critics' highest learning rate."""
     beta1: float = _number(0.5, within(0, 0.9999))
-    """Adam's, for the generator. The critics keep StarGAN's (0.5, 0.999)."""
+    """Adam's first beta, for the generator. The critics keep StarGAN's (0.5, 0.999)."""
     beta2: float = _number(0.999, within(0, 0.9999))
+    """Adam's second beta, for the generator."""
     muon: bool = False
     """Ours: Muon moves the generator's inner convolutions. Such a step is no CUDA graph."""
     warmup: float = _number(0.0, within(0, 1))
@@ -65,6 +76,7 @@ class StageConfig:
     decay: float = _number(0.5, within(0, 1))
     """The share of the stage over which they fall to zero."""
     critic_steps: int = _number(5, within(1, 100))
+    """Updates of the critics before each update of the generator."""
 
     def has_critics(self) -> bool:
         return True
@@ -73,15 +85,17 @@ class StageConfig:
 @dataclass
 class AdversarialStageConfig(StageConfig):
     penalty: float = _number(10.0)
-    """λ_gp."""
+    """The weight of the gradient penalty, λ_gp."""
     pool: int = _number(50, within(0, 4096))
     """Past fakes that each critic's history pool holds, at least."""
     adv: float = _number(1.0)
-    """α."""
+    """The weight of the adversarial loss, α."""
     cls: float = _number(1.0)
-    """β."""
+    """The weight of the style classification loss, β."""
     bend: float = _number(0.0)
     """Ours: the weight of a warp's bending energy."""
+    losses: list[str] = field(default_factory=list)
+    """Further terms of the generator's loss: your own classes, as `mine.py:Mine(weight=0.5)`."""
 
     @override
     def has_critics(self) -> bool:
@@ -92,7 +106,7 @@ class AdversarialStageConfig(StageConfig):
 @dataclass
 class RNetStageConfig(AdversarialStageConfig):
     rec: float = _number(100.0)
-    """λ^r."""
+    """The weight of the L1 distance from the true glyph, λ^r."""
     ink: float = _number(0.0)
     """Ours: the weight of the cross-entropy of the ink, which learns much sooner than L1."""
     match: float = _number(0.0)
@@ -112,9 +126,9 @@ class RNetStageConfig(AdversarialStageConfig):
 @dataclass
 class TNetStageConfig(AdversarialStageConfig):
     cycle: float = _number(10.0)
-    """λ^t."""
+    """The weight of the cycle loss, λ^t."""
     content: float = _number(5.0)
-    """γ^t."""
+    """The weight of the content loss, γ^t."""
     guide: float = _number(0.0)
     """Ours: the weight of the distance to the paired skeleton, or to retrieved parts."""
     passes: float | None = _number(None, at_least(1))
@@ -128,11 +142,11 @@ class JointStageConfig(TNetStageConfig):
     cls: float = _number(2.0)
     cycle: float = _number(20.0)
     glyph_adv: float = _number(1.0)
-    """α^r."""
+    """The weight of the adversarial loss of the drawn glyph, α^r."""
     glyph_cls: float = _number(1.0)
-    """β^r."""
+    """The weight of its style classification loss, β^r."""
     glyph_rec: float = _number(10.0)
-    """λ^r."""
+    """The weight of its L1 distance from the source glyph after the cycle, λ^r."""
 
     @override
     def has_critics(self) -> bool:
@@ -178,6 +192,8 @@ class JudgesConfig:
     """The training glyphs of each style that the judges learn from, at most."""
     pairs: int = _number(10_000, within(8, 1_000_000))
     """The matched pairs that the content judge learns from, and as many unmatched."""
+    lpips: str = "alex"
+    """LPIPS's backbone: `alex` from torchvision's hub, `vgg` from Hugging Face, or a file."""
 
 
 @dataclass
@@ -187,11 +203,15 @@ class TrainerConfig:
     devices: int = _number(1, at_least(1))
     """Processes on each node."""
     num_nodes: int = _number(1, at_least(1))
+    """Machines that train together."""
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     """`auto` is bf16 on a GPU that has it."""
     cuda_graphs: bool = True
     """On a single GPU, replay each step as one CUDA graph."""
     checkpoint_minutes: float = _number(2.0)
+    """The time between two checkpoints."""
+    callbacks: list[str] = field(default_factory=list)
+    """Further Lightning callbacks, each as `a.module:Class(option=1)`, made anew for each stage."""
 
     def ranks(self) -> int:
         return self.devices * self.num_nodes
@@ -200,14 +220,19 @@ class TrainerConfig:
 @dataclass
 class LogConfig:
     wandb: Literal["offline", "online", "disabled"] = "offline"
+    """`offline` keeps all in the run folder, `online` sends it, and `disabled` keeps nothing."""
     project: str = "chirogan"
+    """The project in W&B."""
     every: int = _number(20, at_least(1))
     """Steps between two rows of losses."""
-    reviews: int = _number(3, at_least(1))
-    """How often in each stage the held-out IoU and the sample sheet are made."""
-    review_glyphs: int = _number(16, at_least(1))
-    """Validation characters in a review. The final scores use them all."""
+    validations: int = _number(3, at_least(1))
+    """How often in each stage the validation scores and the sample sheet are made."""
+    validation_glyphs: int = _number(16, at_least(1))
+    """The characters that each of those uses. The final scores use them all."""
     progress: bool = True
+    """Whether to show a progress bar."""
+    loggers: list[str] = field(default_factory=list)
+    """Further Lightning loggers, each as `a.module:Class(option=1)`."""
 
 
 @dataclass
@@ -215,7 +240,9 @@ class Config:
     run_dir: str = ""
     """By default `runs/` and the names of the presets."""
     seed: int = _number(0, within(0, 2**32 - 1))
+    """Decides the first weights and every batch."""
     stages: list[str] = field(default_factory=lambda: list(PAPER_STAGES))
+    """Some of `rnet`, `tnet` (Stage I), `joint` (Stage II) and `polish`, in this order."""
     start_from: str | None = None
     """A checkpoint or a run folder that supplies the stages before the first of `stages`."""
     init: str | None = None
@@ -232,3 +259,9 @@ class Config:
     judges: JudgesConfig = field(default_factory=JudgesConfig)
     trainer: TrainerConfig = field(default_factory=TrainerConfig)
     log: LogConfig = field(default_factory=LogConfig)
+
+    def classes(self) -> list[str]:
+        """Those of the user's own that it names."""
+        kinds = (each.kind for each in vars(self.networks).values())
+        terms = self.rnet.losses + self.tnet.losses + self.joint.losses
+        return [*filter(is_class, kinds), *terms, *self.trainer.callbacks, *self.log.loggers]

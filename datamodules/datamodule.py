@@ -2,10 +2,13 @@
 
 import hashlib
 import logging
+import math
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, KeysView
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, override
 
@@ -14,12 +17,14 @@ from lightning.pytorch import LightningDataModule
 from platformdirs import user_cache_path
 
 from chirogan.configs.schema import DataConfig
-from chirogan.datamodules.cache import Extracted, extract, identity
+from chirogan.datamodules.cache import Extracted, extract, identity, unpack_glyphs
 from chirogan.datamodules.store import Batch, Store
 from chirogan.errors import SourceError
-from chirogan.glyphs.charsets import Split, gb2312, is_label, read_charset, split_of
+from chirogan.glyphs.charsets import Split, can_pair, gb2312, is_label, read_charset, split_of
 from chirogan.glyphs.fonts import Font
 from chirogan.glyphs.glyphset import GlyphSet, Note, Source, named
+from chirogan.metrics.evaluator import Evaluator
+from chirogan.metrics.scores import Direction
 from chirogan.sources import open_source
 
 log = logging.getLogger(__name__)
@@ -30,45 +35,52 @@ DEVICE_SHARE = 0.5  # of a GPU's free memory that the training set may take
 
 @dataclass
 class Stream:
-    """The batches of some steps. Each is seeded by its step, so there is no position to save."""
+    """An epoch of batches. Each is seeded by its step, so there is no position to save."""
 
     store: Store
     seed: str
-    steps: range
     glyphs_per_step: int
     rank: int = 0
     ranks: int = 1
     translating: bool = False
+    steps_taken: Callable[[], int] = int
+
+    def batch(self, step: int) -> Batch:
+        seed = int.from_bytes(hashlib.sha256(f"{self.seed}/{step}".encode()).digest()[:7])
+        batch = self.store.draw(self.glyphs_per_step, seed, translating=self.translating)
+        return batch.every(self.ranks, self.rank)
 
     def __len__(self) -> int:
-        return len(self.steps)
+        return math.ceil(len(self.store.glyphs) / self.glyphs_per_step)
 
     def __iter__(self) -> Iterator[Batch]:
-        for step in self.steps:
-            seed = int.from_bytes(hashlib.sha256(f"{self.seed}/{step}".encode()).digest()[:7])
-            batch = self.store.draw(self.glyphs_per_step, seed, translating=self.translating)
-            yield batch.every(self.ranks, self.rank)
+        return (self.batch(self.steps_taken()) for _ in range(len(self)))
 
 
 class GlyphDataModule(LightningDataModule):
     def __init__(self, config: DataConfig) -> None:
-        """Open the sources, so that a bad one fails at once. `load` does the work."""
+        """Open the sources, so that a bad one fails at once. `setup` does the work."""
         super().__init__()
         self.config = config
         self.styles = list(config.styles)
         self.cache_folder = Path(config.cache_dir or user_cache_path("chirogan")).expanduser()
         self._sources = [open_source(source) for source in config.styles.values()]
+        if len({each.pairs_folder for each in self._sources} - {None}) > 1:
+            raise SourceError("data.styles can take its pairs from only one folder")
         self._text = read_charset(config.charset) if config.charset else None
 
-    def load(self, *, report: bool = True) -> None:
-        """Extract or read each style, and split it."""
+    @override
+    def setup(self, stage: str = "fit", *, report: bool = False) -> None:
+        """Extract or read each style, and split it. A second call does nothing."""
+        if hasattr(self, "store"):
+            return
         config = self.config
         self._extracted: list[Extracted] = []
         self.trained_chars: dict[str, str] = {}
         self.counts: dict[str, dict[str, int]] = {}
         self.notes: dict[str, list[Note]] = {}
         self._whole: set[str] = set()
-        chosen = []
+        self._chosen: list[list[int]] = []
         for number, (name, source) in enumerate(zip(self.styles, self._sources, strict=True)):
             style = extract(source, self._text_of(source), config.size, self.cache_folder)
             if not isinstance(source, Font) and len(style.chars) < FEW_IMAGES:
@@ -96,9 +108,15 @@ class GlyphDataModule(LightningDataModule):
             self._extracted.append(style)
             trained = dict.fromkeys(style.chars[index] for index in kept)
             self.trained_chars[name] = "".join(filter(is_label, trained))
-            chosen.append(kept)
-        self.store = Store.gather(self._extracted, chosen, pairs=config.pairs == "auto")
+            self._chosen.append(kept)
+        self.store = Store.gather(self._extracted, self._chosen, pairs=config.pairs == "auto")
         self.cache_keys = [style.key for style in self._extracted]
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        """Of the validation characters."""
+        why = "judges.in_training is off; run `chirogan evaluate`"
+        return Evaluator(self.held_out("val"), absent={"judges": why})
 
     def identities(self) -> dict[str, str]:
         """For each style, a hash of all that decides which glyphs it has."""
@@ -125,7 +143,7 @@ class GlyphDataModule(LightningDataModule):
 
     def _owns(self, style: int, char: str) -> bool:
         owner = zlib.crc32(char.encode()) // 20 % len(self.styles)  # the remainder is the split
-        return owner == style or not self.config.disjoint or not is_label(char)
+        return owner == style or not self.config.disjoint or not can_pair(char)
 
     def _report(self, name: str) -> None:
         parts = [", ".join(f"{n} {kind}" for kind, n in self.counts[name].items() if n)]
@@ -140,7 +158,7 @@ class GlyphDataModule(LightningDataModule):
             [
                 char
                 for char in dict.fromkeys(style.chars)
-                if self._split(name, char) == split and (is_label(char) or styles_with[char] == 1)
+                if self._split(name, char) == split and (can_pair(char) or styles_with[char] == 1)
             ]
             for name, style in zip(self.styles, self._extracted, strict=True)
         ]
@@ -149,6 +167,15 @@ class GlyphDataModule(LightningDataModule):
         """Each style's glyphs of the validation or the test characters, one of each."""
         sets = map(Extracted.pick, self._extracted, self._of_split(split))
         return dict(zip(self.styles, sets, strict=True))
+
+    def trained(self) -> dict[str, GlyphSet]:
+        """Each style's training glyphs, all of them."""
+        return {
+            name: GlyphSet(
+                "".join(style.chars[n] for n in kept), unpack_glyphs(style.glyphs[kept]).numpy()
+            )
+            for name, style, kept in zip(self.styles, self._extracted, self._chosen, strict=True)
+        }
 
     def most_shared(self, count: int) -> list[GlyphSet]:
         """Up to `count` training characters of each style, first those that most styles have.
@@ -169,12 +196,20 @@ class GlyphDataModule(LightningDataModule):
             else:
                 log.info("The training set is too large for the GPU, so it stays on the host.")
 
+    def stream(self, stage: Any) -> Stream:
+        """The batches of a stage's LightningModule, which depend on its name and its schedule."""
+        seed, schedule = f"{stage.config.seed}/{stage.name}", stage.schedule
+        glyphs, translating = schedule.batch_size * schedule.critic_steps, stage.name != "rnet"
+        ranks = stage.global_rank, stage.ranks
+        return Stream(self.store, seed, glyphs, *ranks, translating, lambda: stage.step)
+
     @override
     def train_dataloader(self) -> Stream:
         assert self.trainer is not None
-        stage: Any = self.trainer.lightning_module
-        seed, steps, glyphs = stage.draws()
-        rank, ranks = stage.global_rank, self.trainer.world_size
-        return Stream(
-            self.store, seed, steps, glyphs, rank, ranks, translating=stage.name != "rnet"
-        )
+        self.place(self.trainer.strategy.root_device)
+        return self.stream(self.trainer.lightning_module)
+
+    @override
+    def val_dataloader(self) -> KeysView[Direction]:
+        """Each direction. Lightning would take a list of them for a list of loaders."""
+        return dict.fromkeys(product(self.styles, self.styles)).keys()

@@ -50,7 +50,7 @@ def _lessons(data: GlyphDataModule, config: JudgesConfig) -> tuple[list[GlyphSet
     others = {name: SAMPLE + name for name in SAMPLE_FONTS if name not in used}
     if others and len(pairs.matched(own)) < config.pairs:
         samples = GlyphDataModule(replace(data.config, styles=others, charset=None, disjoint=False))
-        samples.load(report=False)
+        samples.setup()
         further = samples.most_shared(config.glyphs)
     if len({char for glyphs in (*own, *further) for char in glyphs.chars}) < 2:
         raise SourceError("the judges need at least two training characters")

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from chirogan.datamodules.cache import Extracted, unpack_glyphs
-from chirogan.glyphs.charsets import is_label
+from chirogan.glyphs.charsets import can_pair
 from chirogan.networks.skeletons import Pixels
 
 WOBBLE_GRID = 16
@@ -80,7 +80,7 @@ class Store:
         if pairs:
             labels = [[s.chars[n] for n in kept] for s, kept in zip(styles, chosen, strict=True)]
             for column, start in enumerate(first.tolist()):
-                place = {c: start + n for n, c in enumerate(labels[column]) if is_label(c)}
+                place = {c: start + n for n, c in enumerate(labels[column]) if can_pair(c)}
                 found = [place.get(char, -1) for chars in labels for char in chars]
                 partners[:, column] = torch.tensor(found)
                 own = torch.arange(start, start + len(labels[column]))

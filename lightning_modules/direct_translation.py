@@ -9,21 +9,20 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from chirogan.configs.schema import Config
-from chirogan.datamodules.store import Batch, Store
+from chirogan.datamodules.store import Batch
 from chirogan.errors import ConfigError
 from chirogan.lightning_modules.tnet_pretraining import TNetPretraining, Translated
 from chirogan.losses import additions, paper
 from chirogan.losses.paper import Terms
 from chirogan.networks.critic import CriticOutput
 from chirogan.networks.skeletons import Skeletons, to_signed
-from chirogan.training.networks import Networks
 
 
 class DirectTranslation(TNetPretraining):
-    def __init__(self, config: Config, networks: Networks, store: Store) -> None:
-        super().__init__(config, networks, store)
-        self.weights, self.separate = config.direct, config.networks.tnet.separate
+    @override
+    def build(self) -> None:
+        super().build()
+        self.weights, self.separate = self.config.direct, self.config.networks.tnet.separate
         if self.weights.pair and self.pairing == "none":
             raise ConfigError("direct.pair needs data.pairs=auto and styles that share characters")
 

@@ -11,26 +11,27 @@ from typing import override
 import torch
 from torch.nn import functional as F
 
-from chirogan.configs.schema import Config, PolishStageConfig
-from chirogan.datamodules.store import Batch, Store
+from chirogan.configs.schema import PolishStageConfig
+from chirogan.datamodules.store import Batch
 from chirogan.losses import additions
 from chirogan.losses.paper import Terms
 from chirogan.networks.skeletons import Skeletons, to_signed
-from chirogan.training.networks import Networks
 from chirogan.training.stage import Stage
 
 
 class RNetFineTuning(Stage[None]):
     name = "polish"
+    generators = ("G_R",)
     critics = ("classifier",)
     schedule: PolishStageConfig
 
-    def __init__(self, config: Config, networks: Networks, store: Store) -> None:
-        super().__init__(config, networks, ("G_R",))
-        networks.trained.add("anchor")  # so that a checkpoint holds it
+    @override
+    def build(self) -> None:
+        self.networks.trained.add("anchor")  # so that a checkpoint holds it
 
     @override
     def on_train_start(self) -> None:
+        super().on_train_start()
         if not self.step:
             self.nets["anchor"].load_state_dict(self.nets["G_R"].state_dict())
 

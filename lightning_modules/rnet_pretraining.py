@@ -6,13 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from chirogan.configs.schema import Config
-from chirogan.datamodules.store import Batch, Store
+from chirogan.datamodules.store import Batch
 from chirogan.lightning_modules.adversarial import AdversarialStage, CriticInputs
 from chirogan.losses import additions, guide, paper
 from chirogan.losses.paper import Terms
 from chirogan.networks.skeletons import Skeletons, displace, to_signed
-from chirogan.training.networks import Networks
 
 REGISTRAR_WEIGHT = 100  # as `tnet.guide` in the presets, so that `bend` means the same for both
 
@@ -26,13 +24,14 @@ class Rendered(NamedTuple):
 
 class RNetPretraining(AdversarialStage[Rendered]):
     name = "rnet"
+    generators: tuple[str, ...] = ("G_R",)
     critics = ("D_R",)
 
-    def __init__(self, config: Config, networks: Networks, store: Store) -> None:
-        share = config.rnet.foreign if store.pairing() != "none" else 0
-        foreign = round(share * config.rnet.batch_size / config.trainer.ranks())
-        super().__init__(config, networks, ("G_R", "registrar") if foreign else ("G_R",))
-        self.foreign = foreign
+    @override
+    def build(self) -> None:
+        super().build()
+        if self.config.rnet.foreign and self.data.store.pairing() != "none":
+            self.generators += ("registrar",)
         self.mismatch = guide.Mismatch()
 
     @override
@@ -42,7 +41,8 @@ class RNetPretraining(AdversarialStage[Rendered]):
     @override
     def generate(self, batch: Batch) -> Rendered:
         size, wobble = self.config.data.size, self.config.rnet.wobble
-        points, registration = self._register(batch) if self.foreign else (batch.points, {})
+        registers = "registrar" in self.generators
+        points, registration = self._register(batch) if registers else (batch.points, {})
         if wobble:
             points = displace(points.float(), batch.wobble * (2 * wobble / size), size)
         x = to_signed(batch.ink)
@@ -53,7 +53,8 @@ class RNetPretraining(AdversarialStage[Rendered]):
 
     def _register(self, batch: Batch) -> tuple[Tensor, Terms]:
         """The batch's points, the first few replaced by their partners' laid over them."""
-        size, count = self.config.data.size, self.foreign
+        size = self.config.data.size
+        count = max(1, round(self.config.rnet.foreign * len(batch.ink)))
         own, other = (Skeletons.draw(each[:count], size) for each in (batch.points, batch.partner))
         flow = self.nets["registrar"](other, own, batch.source[:count])
         maps, goal = guide.directions(other, flow), guide.directions(own)
@@ -91,7 +92,7 @@ class RNetPretraining(AdversarialStage[Rendered]):
             with torch.no_grad():
                 on_truth = self.nets["D_R"](fakes.x)
             terms["match"] = weights.match, additions.feature_distance(output, on_truth)
-        return {"G_R": terms} | ({"registrar": fakes.registration} if self.foreign else {})
+        return {"G_R": terms} | ({"registrar": fakes.registration} if fakes.registration else {})
 
 
 def _shifted(x: Tensor, points: Tensor, chance: Tensor, reach: int) -> tuple[Tensor, Tensor]:

@@ -10,11 +10,11 @@ import torch
 from lightning.pytorch import Callback
 from lightning.pytorch.loggers import Logger
 
-from chirogan.callbacks.base import record
+from chirogan import plugins
 from chirogan.callbacks.checkpoints import Checkpoints
-from chirogan.callbacks.losses import LossLog
 from chirogan.callbacks.progress import Progress
-from chirogan.callbacks.samples import Review, write_sheet
+from chirogan.callbacks.samples import SampleSheet, write_sheet
+from chirogan.callbacks.validation import ValidationSchedule
 from chirogan.configs.schema import STAGES, Config
 from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.errors import RunError
@@ -27,8 +27,6 @@ from chirogan.lightning_modules.joint_training import JointTraining
 from chirogan.lightning_modules.rnet_finetuning import RNetFineTuning
 from chirogan.lightning_modules.rnet_pretraining import RNetPretraining
 from chirogan.lightning_modules.tnet_pretraining import TNetPretraining
-from chirogan.metrics.evaluator import Evaluator
-from chirogan.metrics.scores import logged
 from chirogan.model import load
 from chirogan.networks.moments import MomentTNet
 from chirogan.training import checkpoint
@@ -61,26 +59,30 @@ def train(config: Config) -> dict[str, Any]:
             log.info(f"{folder.path} is finished already. For another run, name a new run_dir.")
             return folder.read_metrics()
 
-        data.load(report=leads)
+        plugins.import_classes(config.classes())
+        data.setup(report=leads)
         notes = [
             f"{style}: {note}\n" for style, each in data.notes.items() for note in sorted(each)
         ]
         if leads and notes and not folder.report_file.exists():
             write_output(folder.report_file, "".join(notes).encode())
-        evaluator = _validation(config, data, probe.strategy.root_device)
-        networks = Networks(config, dict(data.trained_chars))
-        networks.model.settings.digests = data.digests()
+        evaluator, networks = data.evaluator, Networks(config, data)
+        if config.judges.in_training:
+            from chirogan.datamodules.judging import prepare_judges  # timm is slow to import
+
+            evaluator.judges = prepare_judges(data, config.judges, probe.strategy.root_device)
         if base := load(config.init) if config.init else None:
             evaluator.targets = adapting.new_styles(base, data, config)
             data.store.taught = torch.tensor(list(map(data.styles.index, evaluator.targets)))
             adapting.start_from(base, networks, data.store)
         state = _take_up(origin, folder, networks)
         loggers = stack.enter_context(open_loggers(config, folder.path)) if leads else []
+        loggers += [plugins.maker(each, Logger)() for each in config.log.loggers]
         remaining = config.stages
         if state:
             remaining = remaining[remaining.index(state["stage"]) + state["finished"] :]
         for name in remaining:
-            _fit(name, config, folder, data, evaluator, networks, loggers, state)
+            _fit(name, config, folder, data, networks, loggers, state)
         if not leads:
             return {}
         networks.model.to(probe.strategy.root_device)
@@ -90,19 +92,11 @@ def train(config: Config) -> dict[str, Any]:
             calibrate_ink(networks.model, data.store)
         if base:
             networks.model = adapting.joined(base, networks.model, evaluator.targets)
-        return _finish(config, folder, data, evaluator, networks, loggers)
+        return _finish(config, folder, data, networks, loggers)
 
 
 def _provenance(config: Config, data: GlyphDataModule) -> Provenance:
     return Provenance(settings=portable_settings(config), data=data.identities())
-
-
-def _validation(config: Config, data: GlyphDataModule, device: torch.device) -> Evaluator:
-    if not config.judges.in_training:
-        return Evaluator(data.held_out("val"), "judges.in_training is off; run `chirogan evaluate`")
-    from chirogan.datamodules.judging import prepare_judges  # timm is slow to import
-
-    return Evaluator(data.held_out("val"), prepare_judges(data, config.judges, device))
 
 
 def _starting_point(config: Config) -> Path | None:
@@ -133,23 +127,23 @@ def _fit(
     config: Config,
     folder: RunFolder,
     data: GlyphDataModule,
-    evaluator: Evaluator,
     networks: Networks,
     loggers: list[Logger],
     state: Checkpoint | None,
 ) -> None:
-    # Checkpoints goes first, since it keeps the clock that the others read.
     callbacks: list[Callback] = [
         Checkpoints(folder.checkpoint(name), _provenance(config, data)),
-        LossLog(),
-        Review(evaluator, folder.samples_file),
+        ValidationSchedule(),
+        SampleSheet(folder.samples_file),
+        *(plugins.maker(each, Callback)() for each in config.trainer.callbacks),
     ]
     if config.log.progress:
         callbacks.append(Progress())
-    trainer = build_trainer(config.trainer, callbacks, loggers)
+    options = {"log_every_n_steps": config.log.every, "default_root_dir": folder.path}
+    trainer = build_trainer(config.trainer, callbacks, loggers, **options)
     data.place(trainer.strategy.root_device)
     module = MODULES[name] if networks.model.uses_skeletons else DirectTranslation
-    stage = module(config, networks, data.store)
+    stage = module(config, data, networks)
     if state and state["stage"] == name:
         checkpoint.resume(state, stage, trainer.global_rank)
     try:
@@ -166,17 +160,15 @@ def _finish(
     config: Config,
     folder: RunFolder,
     data: GlyphDataModule,
-    evaluator: Evaluator,
     networks: Networks,
     loggers: list[Logger],
 ) -> dict[str, Any]:
-    model = networks.model
+    model, evaluator = networks.model, data.evaluator
     model.save(folder.model_file)
     write_sheet(model, evaluator, folder.samples_file)
     scores = evaluator.score(
         evaluator.by(model), evaluator.redraws(model) + evaluator.translations
     ).summary()
-    record(loggers, networks.steps, logged(scores) | logged(scores, "final"))
     publish(loggers, networks.steps, scores, folder.model_file)
     folder.write_metrics(
         {

@@ -7,14 +7,14 @@ from typing import NamedTuple, override
 import torch
 from torch import Tensor
 
-from chirogan.configs.schema import Config, TNetStageConfig
-from chirogan.datamodules.store import Batch, Store
+from chirogan.configs.schema import TNetStageConfig
+from chirogan.datamodules.store import Batch
+from chirogan.errors import ConfigError
 from chirogan.lightning_modules.adversarial import AdversarialStage, CriticInputs
 from chirogan.losses import guide, paper
 from chirogan.losses.paper import Terms
 from chirogan.networks.skeletons import Skeletons
 from chirogan.networks.tnet import Transformed
-from chirogan.training.networks import Networks
 from chirogan.training.retrieval import PartRetrieval
 
 
@@ -28,11 +28,14 @@ class Translated(NamedTuple):
 
 class TNetPretraining(AdversarialStage[Translated]):
     name = "tnet"
+    generators = ("G_T",)
     critics: tuple[str, ...] = ("D_T",)
     schedule: TNetStageConfig
 
-    def __init__(self, config: Config, networks: Networks, store: Store) -> None:
-        super().__init__(config, networks, ("G_T",))
+    @override
+    def build(self) -> None:
+        super().build()
+        store = self.data.store
         if passes := self.schedule.passes:
             needed = math.ceil(
                 passes * int(store.sizes[store.taught].sum()) / self.schedule.batch_size
@@ -41,7 +44,7 @@ class TNetPretraining(AdversarialStage[Translated]):
         self.pairing = store.pairing()
         self.mismatch = guide.Mismatch()
         if self.schedule.guide and self.pairing != "all":
-            self.parts = PartRetrieval(store, config.data.size)
+            self.parts = PartRetrieval(store, self.config.data.size)
 
     @override
     def generate(self, batch: Batch) -> Translated:
@@ -88,6 +91,8 @@ class TNetPretraining(AdversarialStage[Translated]):
         return paper.fooling_terms(output, target, alpha=weights.adv, beta=weights.cls)
 
     def _distance_to_target(self, batch: Batch, fakes: Translated) -> Tensor:
+        if fakes.forth.flow is None:
+            raise ConfigError(f"this TNet gives no flow, so set {self.name}.guide=0")
         maps = guide.directions(fakes.y, fakes.forth.flow)
         if self.pairing == "none":
             return self.mismatch(maps, *self.parts(maps, batch.target))

@@ -34,7 +34,7 @@ def smoke(quiet, tmp_path):
 def loaded():
     def load(config):
         data = GlyphDataModule(config.data)
-        data.load()
+        data.setup()
         return data
 
     return load
@@ -46,3 +46,11 @@ def finished(quiet, tmp_path_factory):
     folder = tmp_path_factory.mktemp("finished")
     train(load_config("smoke", *quiet, f"run_dir={folder}"))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_download_from_torchvision(monkeypatch):
+    def refuse(*_, **__):
+        raise ConnectionError("tests do not fetch AlexNet")
+
+    monkeypatch.setattr("torchvision.models.WeightsEnum.get_state_dict", refuse)

@@ -20,9 +20,9 @@ def on_train_batch_end(stage, outputs, batch, batch_idx):
     )
     shard = slice(trainer.global_rank, None, trainer.world_size)
     evaluator, task = Evaluator(trainer.datamodule.held_out("val")), [("kai", "song")]
-    scores = evaluator.score(evaluator.by(stage.networks.model), task, limit=3, shard=shard).over(
-        task
-    )
+    scores, chars = evaluator.new_scores(task, over_ranks=True), evaluator.scored_chars(*task)
+    evaluator.update(scores, evaluator.by(stage.model), *task, chars[:3][shard])
+    scores = scores.over(task)
     seen[stage.name].append(
         {
             "ink": batch.ink.clone(),

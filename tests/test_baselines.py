@@ -9,7 +9,6 @@ from chirogan.experiments.reuse import reusing
 from chirogan.lightning_modules.direct_translation import DirectTranslation
 from chirogan.lightning_modules.run import train
 from chirogan.losses import paper
-from chirogan.training.networks import Networks
 
 TWO_STYLES = ["data.styles.song=song", "data.max_glyphs=100", "data.size=64"]
 TERMS = {
@@ -24,8 +23,8 @@ TERMS = {
 def direct(smoke, loaded):
     def make(preset):
         config = smoke(*TWO_STYLES, preset=preset)
-        store = loaded(config).store
-        return DirectTranslation(config, Networks(config, {}), store), store.draw(8, seed=0)
+        data = loaded(config)
+        return DirectTranslation(config, data), data.store.draw(8, seed=0)
 
     return make
 
@@ -115,7 +114,7 @@ def test_stdfont4_asks_for_its_clerical_font_and_keeps_the_other_three():
         ("moment stages=rnet,tnet", "stages has tnet"),
         ("stargan networks.tnet.kind=compact", "need an RNet"),
         ("quick direct.pair=1", "networks.rnet.kind=none"),
-        ("quick networks.rnet.kind=unet", "compact, paper or none"),
+        ("quick networks.rnet.kind=unet", "compact, paper, none or a class"),
         ("stargan stages=", "nothing would be trained"),
     ],
 )

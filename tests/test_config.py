@@ -3,6 +3,7 @@ from dataclasses import asdict
 import pytest
 
 from chirogan.configs import load_config
+from chirogan.configs.explaining import explained
 from chirogan.configs.loading import PRESETS, to_yaml
 from chirogan.errors import ConfigError
 
@@ -12,15 +13,23 @@ def test_each_preset_loads_and_survives_being_saved(preset, tmp_path):
     config = load_config(preset, "data.styles.no=0010", "data.styles.王羲之 v1.2=a=b.ttf")
     beside = {"kai": "kai"} if config.init else {}
     assert config.data.styles == beside | {"no": "0010", "王羲之 v1.2": "a=b.ttf"}
-    (tmp_path / "saved.yaml").write_text(to_yaml(config), "utf-8")
-    assert load_config(str(tmp_path / "saved.yaml")) == config
+    for write in (to_yaml, explained):
+        (tmp_path / "saved.yaml").write_text(write(config), "utf-8")
+        assert load_config(str(tmp_path / "saved.yaml")) == config
+
+
+def test_a_stored_run_keeps_the_keys_that_are_fixed_or_renamed_now(tmp_path):
+    stored = "# A chirogan run, format 1\npolish: {decay: 0.9}\nlog: {reviews: 7}"
+    (tmp_path / "config.yaml").write_text(stored)
+    config = load_config(str(tmp_path / "config.yaml"))
+    assert (config.polish.decay, config.log.validations) == (0.9, 7)
 
 
 def test_paper_is_the_paper_and_nothing_else():
     config = load_config("paper")
     shared = {"steps": 40_000, "batch_size": 16, "critic_steps": 5, "penalty": 10, "adv": 1}
     shared |= {"beta1": 0.5, "beta2": 0.999, "warmup": 0, "decay": 0.5, "bend": 0, "pool": 50}
-    shared["muon"] = False
+    shared |= {"muon": False, "losses": []}
     first = shared | {"minutes": None, "lr": 1e-4, "critic_lr": 1e-4, "cls": 1}
     assert asdict(config.rnet) == first | {
         "registrar_lr": 0,
@@ -111,6 +120,7 @@ def test_values_in_pythons_spelling():
         ("trainer.devices=7", "among 7 ranks"),
         ("trainer.precision=fp16", "trainer.precision"),
         ("networks.tnet.kind=paper", "compact"),
+        ("polish.muon=true", "is not a setting"),
         ("run_dir=${nowhere}", "nowhere"),
     ],
 )

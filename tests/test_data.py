@@ -95,10 +95,10 @@ def test_missing_and_blank_glyphs_are_left_out(smoke, loaded, tmp_path):
 
 def test_ranks_share_out_each_batch_and_a_stream_starts_anywhere(smoke, loaded):
     store = loaded(smoke()).store
-    first, second = Stream(store, "s", range(2), 6)
+    first, second = map(Stream(store, "s", 6).batch, range(2))
     assert not torch.equal(first.ink, second.ink)
     for rank in (0, 1):
-        (part,) = Stream(store, "s", range(1, 2), 6, rank, 2)
+        part = Stream(store, "s", 6, rank, 2).batch(1)
         assert all(torch.equal(a, b[rank::2]) for a, b in zip(part, second, strict=True))
 
 

@@ -26,14 +26,15 @@ def test_links_commands_and_examples(page, finished, tmp_path, monkeypatch):
         assert (page.parent / link).exists()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    (tmp_path / "mine.yaml").touch()
+    for name in re.findall(r"train .*?(\w+\.yaml)", text):
+        (tmp_path / name).touch()
     (tmp_path / "runs").mkdir()
     (tmp_path / "runs/mine").symlink_to(finished)
     for line in re.findall(r"^chirogan (.*)", text, re.MULTILINE):
         arguments = parse(shlex.split(line, comments=True))
         if arguments.command == "train":
             load_config(*arguments.settings)
-    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+    for code in re.findall(r"```python\n(?!# \w+\.py)(.*?)```", text, re.DOTALL):
         exec(code, {})
 
 

@@ -30,7 +30,7 @@ CPU = torch.device("cpu")
 def judged(quiet):
     config = load_config("smoke", *quiet, SMALL)
     data = GlyphDataModule(config.data)
-    data.load()
+    data.setup()
     return SimpleNamespace(
         config=config, data=data, judges=prepare_judges(data, config.judges, CPU)
     )
@@ -143,7 +143,9 @@ def test_models_stand_side_by_side_and_names_stay_text(judged, finished, smoke, 
     assert trained["scores"]["tasks"] == trained["scores"]["translate/kai/brush"]
     assert copy_model["scores"] == copied["scores"] and not copy_model["converged"]
     assert results["judges"]["translate"]["matched"] == real["scores"]["translate"]["cer"]
-    assert all("value" in each for each in trained["scores"]["translate"].values())
+    assert [n for n, each in trained["scores"]["translate"].items() if "absent" in each] == [
+        "lpips"
+    ]
 
     page, table = ((out / file).read_text("utf-8") for file in ("report.html", "table.md"))
     assert "<img src=x>" not in page and "&lt;img src=x&gt;" in page

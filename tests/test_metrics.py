@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from torchmetrics.image.fid import FrechetInceptionDistance
 from torchmetrics.image.kid import poly_mmd
 
 import chirogan
@@ -12,7 +13,7 @@ from chirogan.glyphs.charsets import gb2312
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.metrics import flaws
 from chirogan.metrics.evaluator import Evaluator
-from chirogan.metrics.measures import KID, StyleError
+from chirogan.metrics.measures import FID, KID, StyleError
 from chirogan.metrics.ocr import Reader
 from chirogan.metrics.per_glyph import Comparison, Examined
 
@@ -59,7 +60,7 @@ def test_a_total_weighs_directions_alike_and_what_cannot_be_computed_is_absent()
         "c": GlyphSet("九", rows(half)),
         "d": GlyphSet("", np.zeros((0, 1, 2), np.uint8)),
     }
-    evaluator = Evaluator(sets, "no weights")
+    evaluator = Evaluator(sets, absent={"judges": "no weights"})
     scores = evaluator.score(evaluator.copying)
     assert scores.over([("a", "b"), ("a", "c")])["iou"]["value"] == 0.75
     for direction in (("b", "c"), ("a", "d"), ("d", "a")):
@@ -71,7 +72,7 @@ def test_a_total_weighs_directions_alike_and_what_cannot_be_computed_is_absent()
         lambda d, chars: evaluator.copying(d, chars) if d[0] == "a" else None
     ).summary()
     assert partly["translate/a/b"]["iou"]["value"] == 1
-    assert partly["translate"]["iou"] == {"absent": "the model does not translate b into a"}
+    assert partly["translate"]["iou"] == {"absent": "it does not translate b into a"}
 
 
 def test_intervals_resample_characters_and_not_glyphs():
@@ -88,7 +89,7 @@ def test_intervals_resample_characters_and_not_glyphs():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_kid_is_that_of_torchmetrics(seed):
+def test_kid_and_fid_are_those_of_torchmetrics(seed):
     generator = torch.Generator().manual_seed(seed)
     real, drawn = torch.randn(2, 50, 16, generator=generator, dtype=torch.float64)
     drawn += seed / 2
@@ -96,6 +97,14 @@ def test_kid_is_that_of_torchmetrics(seed):
     examined = Examined(torch.empty(50, 1, 1), pooled=drawn)
     metric.update(comparison(examined, judges=SimpleNamespace(references=[real])))
     assert metric.estimate([0])["value"] == pytest.approx(float(poly_mmd(real, drawn)))
+
+    ours, features = FID(directions=1, chars=50), torch.nn.Identity()
+    ours.update(comparison(examined, judges=SimpleNamespace(references=[real])))
+    features.num_features = 16
+    theirs = FrechetInceptionDistance(features)
+    theirs.update(real, real=True)
+    theirs.update(drawn, real=False)
+    assert ours.estimate([0]) == {"value": pytest.approx(float(theirs.compute())), "glyphs": 50}
 
 
 @pytest.mark.parametrize("size", [64, 128, 256])

@@ -17,7 +17,6 @@ import chirogan
 from chirogan.configs.schema import STAGES
 from chirogan.lightning_modules.run import MODULES
 from chirogan.training import checkpoint
-from chirogan.training.networks import Networks
 
 SPY = Path(__file__).with_name("spy_on_ranks.py")
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
@@ -42,7 +41,7 @@ def spied(quiet, tmp_path_factory):
         arguments = (
             f"trainer.devices={ranks}",
             f"run_dir={folder / str(ranks)}",
-            "log.review_glyphs=3",
+            "log.validation_glyphs=3",
             "rnet.match=100",
         )
         assert launch(SPY, folder, "smoke", *quiet, *arguments).wait(200) == 0
@@ -148,7 +147,7 @@ def test_a_run_that_is_killed_ends_bit_for_bit_as_an_unbroken_one(quiet, tmp_pat
 def test_each_rank_resumes_with_its_columns_of_the_pool(smoke, loaded, finished):
     state = checkpoint.read(finished / "checkpoints/rnet.ckpt")
     config = smoke("trainer.devices=2")
-    stage = MODULES["rnet"](config, Networks(config, {}), loaded(config).store)
+    stage = MODULES["rnet"](config, loaded(config))
     checkpoint.resume(state, stage, rank=1)
     assert stage.pools["D_R"].images.any()
     assert torch.equal(stage.pools["D_R"].images, state["pools"]["D_R.images"][:, [1, 3]])

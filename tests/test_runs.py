@@ -11,7 +11,7 @@ import torch
 from PIL import Image
 
 import chirogan
-from chirogan.callbacks.losses import LossLog
+from chirogan.callbacks.validation import ValidationSchedule
 from chirogan.configs import load_config
 from chirogan.configs.schema import STAGES
 from chirogan.errors import ChiroganError, RunError
@@ -37,15 +37,15 @@ def at_step(monkeypatch):
     """Does something once, after a step of a stage."""
 
     def arrange(name, step, action):
-        original = LossLog.on_step
+        original = ValidationSchedule.on_step
 
         def on_step(self, stage):
             original(self, stage)
             if (stage.name, stage.step) == (name, step):
-                monkeypatch.setattr(LossLog, "on_step", original)
+                monkeypatch.setattr(ValidationSchedule, "on_step", original)
                 action()
 
-        monkeypatch.setattr(LossLog, "on_step", on_step)
+        monkeypatch.setattr(ValidationSchedule, "on_step", on_step)
 
     return arrange
 

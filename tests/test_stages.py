@@ -31,13 +31,13 @@ def make_stage(request, smoke, loaded):
     def make(name, *arguments):
         small = TINY_PAPER if request.param == "paper" else []
         config = smoke(*small, *arguments, preset=request.param)
-        data, networks = loaded(config), Networks(config, {})
+        networks = Networks(config, data := loaded(config))
         with torch.no_grad():  # layers that start at zero would hide gradients
             for network in networks.by_name.values():
                 for weights in network.parameters():
                     weights += 0.02 * torch.randn_like(weights)
         networks.by_name["anchor"].load_state_dict(networks.model.rnet.state_dict())
-        return MODULES[name](config, networks, data.store), data
+        return MODULES[name](config, data, networks), data
 
     return make
 
@@ -102,9 +102,8 @@ def test_stage_two_sends_gradient_through_the_frozen_rnet(make_stage, term):
 
 def test_stage_two_wires_each_term_as_the_paper_does(smoke, loaded):
     config = smoke(*TINY_PAPER, preset="paper")
-    store = loaded(config).store
-    stage = MODULES["joint"](config, Networks(config, {}), store)
-    batch = store.draw(8, seed=0)
+    stage = MODULES["joint"](config, loaded(config))
+    batch = stage.data.store.draw(8, seed=0)
     s, t, x = batch.source, batch.target, batch.ink[:, None] / 127.5 - 1
     assert (s != t).any()
     fakes = stage.generate(batch)
@@ -133,7 +132,7 @@ def test_stage_two_wires_each_term_as_the_paper_does(smoke, loaded):
 
 def test_the_rate_holds_for_half_the_paper_stage_and_then_falls(smoke, loaded):
     config = smoke(*TINY_PAPER, "rnet.steps=100", preset="paper")
-    stage = MODULES["rnet"](config, Networks(config, {}), loaded(config).store)
+    stage = MODULES["rnet"](config, loaded(config))
     factors = []
     for stage.step in (0, 50, 75, 99):
         factors.append(stage.rate_factor())
@@ -148,8 +147,8 @@ def test_the_compact_networks_learn(smoke, loaded, name, term, pairs):
     larger = "networks.tnet.widths=[16,16]", "tnet.batch_size=12", "tnet.lr=0.003"
     config = smoke(f"{name}.steps=150", f"data.pairs={pairs}", *larger)
     data = loaded(config)
-    stage = MODULES[name](config, Networks(config, {}), data.store)
-    (batch,) = Stream(data.store, "unseen", range(1), 48)
+    stage = MODULES[name](config, data)
+    batch = Stream(data.store, "unseen", 48).batch(0)
     network, key = term.split("/")
 
     def loss():
@@ -163,11 +162,11 @@ def test_the_compact_networks_learn(smoke, loaded, name, term, pairs):
 def test_the_polish_sets_styles_apart_and_its_anchor_holds_the_shapes(smoke, loaded, finished):
     def polished(*settings):
         config = smoke("polish.steps=40", "polish.critic_steps=4", *settings)
-        data, networks = loaded(config), Networks(config, {})
+        networks = Networks(config, data := loaded(config))
         networks.model.load_state_dict(chirogan.load(finished).state_dict())
-        stage = MODULES["polish"](config, networks, data.store)
+        stage = MODULES["polish"](config, data, networks)
         build_trainer(config.trainer, [], []).fit(stage, datamodule=data)
-        (batch,) = Stream(data.store, "unseen", range(1), 48)
+        batch = Stream(data.store, "unseen", 48).batch(0)
         y = networks.model.tnet(Skeletons.draw(batch.points, 64), batch.target).skeletons.image
         rnets = chirogan.load(finished).rnet, networks.model.rnet
         old, new = (rnet.finish(rnet.logits(y, batch.target)) for rnet in rnets)

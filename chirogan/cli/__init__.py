@@ -10,7 +10,7 @@ import signal
 import sys
 from pathlib import Path
 
-from chirogan import __version__
+from chirogan import __version__, plugins
 from chirogan.cli import stroke_options
 from chirogan.errors import ChiroganError
 from chirogan.signals import on_stop
@@ -44,7 +44,10 @@ def build_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     train.add_argument("settings", nargs="*", metavar="PRESET|FILE.yaml|key=value")
-    train.add_argument("--show", action="store_true", help="print every setting and stop")
+    train.add_argument("--show", action="store_true", help="explain every setting and stop")
+    train.add_argument(
+        "--seeds", metavar="0,1,2", help="train once from each, and give means and spreads"
+    )
     train.set_defaults(module="training")
 
     about = "score models on held-out characters, side by side"
@@ -52,8 +55,9 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "models",
         nargs="*",
-        metavar="MODEL|key=value",
-        help="run folders, model files or `pretrained` (the default); keys under data and judges; "
+        metavar="MODEL|FOLDER|key=value",
+        help="run folders, model files or `pretrained` (the default); a method's pictures as "
+        "FOLDER/SOURCE/TARGET/U+6C38.png; keys under data and judges; "
         "`four-fonts` for the published directions",
     )
     evaluate.add_argument(
@@ -61,6 +65,12 @@ def build_parser() -> argparse.ArgumentParser:
     )
     evaluate.add_argument("--out", type=Path, help="a folder; by default one under runs/")
     evaluate.set_defaults(module="evaluating")
+
+    about = "write the training, validation and test glyphs as folders, for other code"
+    export = commands.add_parser("export", help=about, description=about)
+    export.add_argument("settings", nargs="*", metavar="FILE.yaml|key=value", help="as for train")
+    export.add_argument("--out", required=True, type=Path, help="a new folder")
+    export.set_defaults(module="training")
 
     sweep = commands.add_parser("sweep", help="run a W&B sweep file here, with no server")
     sweep.add_argument("file", type=Path, metavar="FILE.yaml", help="or `warp`, the package's")
@@ -129,6 +139,15 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--model", help="a run folder or a model file; by default the package's"
         )
+    for command in (train, evaluate, translate, font, studio):
+        command.add_argument(
+            "--import",
+            action="append",
+            default=[],
+            dest="imports",
+            metavar="FILE.py:CLASS",
+            help="a generator of a user's own, which a model needs and which you trust",
+        )
     return parser
 
 
@@ -162,6 +181,7 @@ def main(argv: list[str] | None = None) -> None:
     logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # it remarks on harmless oddities
     try:
         with on_stop(_interrupt):
+            plugins.import_classes(getattr(arguments, "imports", []))
             module = importlib.import_module(f"chirogan.cli.{arguments.module}")
             getattr(module, arguments.command)(arguments)
     except (ChiroganError, OSError) as error:

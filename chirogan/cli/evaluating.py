@@ -15,12 +15,15 @@ def evaluate(arguments: Namespace) -> None:
     names = "+".join(Path(model).resolve().name for model in models)[:60]
     out = arguments.out or Path("runs", f"evaluate-{names}-{arguments.split}")
     results = evaluation.evaluate(models, settings, out=out, split=arguments.split)
-    totals = tables(results)[1]
+    _, totals, *others = tables(results)
     width = max(map(len, totals.header))
     for name, *cells in totals.rows:
         print(f"\n{name}")
         for title, cell in zip(totals.header[1:], cells, strict=True):
             print(f"  {title:<{width}}  {cell}")
+    for table in others:
+        if "Seeds" in table.header:
+            print(f"\n{table.markdown()}", end="")
     print("", *totals.notes, f"The pictures and tables are in {out / evaluation.PAGE}", sep="\n")
 
 

@@ -1,4 +1,4 @@
-"""`chirogan train` and `chirogan sweep`."""
+"""`chirogan train`, `chirogan export` and `chirogan sweep`."""
 
 import io
 import logging
@@ -9,8 +9,10 @@ from argparse import Namespace
 from importlib.util import find_spec
 from pathlib import Path
 
-from chirogan.configs.loading import load_config, to_yaml
+from chirogan.configs.explaining import explained
+from chirogan.configs.loading import load_config
 from chirogan.errors import ChiroganError
+from chirogan.plugins import is_class
 
 
 def train(arguments: Namespace) -> None:
@@ -18,7 +20,15 @@ def train(arguments: Namespace) -> None:
     if arguments.show:
         if isinstance(sys.stdout, io.TextIOWrapper):  # YAML is UTF-8, whatever the locale
             sys.stdout.reconfigure(encoding="utf-8")
-        print(to_yaml(config), end="")
+        print(explained(config), end="")
+        return
+    if arguments.seeds is not None:
+        seeds = [load_config(f"seed={each}").seed for each in arguments.seeds.split(",")]
+        if len(set(seeds)) < max(2, len(seeds)):
+            raise ChiroganError("--seeds needs two or more different seeds, such as 0,1,2")
+        from chirogan.experiments.seeds import train_seeds
+
+        print(f"\n{train_seeds(config, seeds)}")
         return
     from chirogan.lightning_modules import run
 
@@ -36,10 +46,21 @@ def train(arguments: Namespace) -> None:
     if lines:
         print("On validation characters:", *lines, sep="\n")
     folder, style = Path(config.run_dir), list(config.data.styles)[-1]
-    model = shlex.join(["--model", str(folder), "--style", style])
+    kinds = filter(is_class, (config.networks.rnet.kind, config.networks.tnet.kind))
+    model = shlex.join(
+        ["--model", str(folder), *(f"--import={k}" for k in kinds), "--style", style]
+    )
     print(f"See {folder / 'samples.png'}, then try")
     print(f"  chirogan translate {model} --text 永和九年 --out yonghe.png")
     print(f"  chirogan font {model} --out {shlex.quote(f'{style}.ttf')}")
+
+
+def export(arguments: Namespace) -> None:
+    config = load_config("copy", *arguments.settings)  # a preset that any data fits
+    from chirogan.experiments import picture_folders
+
+    counts = picture_folders.export(config.data, arguments.out)
+    print(f"{arguments.out}: {', '.join(f'{n} in {split}' for split, n in counts.items())}")
 
 
 def sweep(arguments: Namespace) -> None:

@@ -11,12 +11,13 @@ from typing import Any, TypedDict
 from filelock import FileLock, Timeout
 
 from chirogan.configs import run_file
-from chirogan.configs.loading import dotted_to_yaml, flatten, load_config
+from chirogan.configs.loading import dotted_to_yaml, flatten, load_config, settings_of
 from chirogan.configs.schema import STAGES, Config
 from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.errors import RunError
 from chirogan.files import DRAFTS, MODEL_FILE, write_bytes, write_output
 from chirogan.model import load, model_file
+from chirogan.plugins import without_folder
 from chirogan.training import checkpoint
 
 # These do not change what is learned, so a resumed run may set them anew.
@@ -69,7 +70,7 @@ class RunFolder:
             yield
 
     def _write_config(self, config: Config) -> None:
-        settings = dict(flatten(asdict(config)))
+        settings = settings_of(config)
         if self.path.resolve() != Path.cwd() / self.path or self.path.is_absolute():
             settings = run_file.within(Path.cwd(), settings)  # run_dir cannot tell where this is
         text = f"{run_file.HEADER}{run_file.FORMAT_VERSION}\n{dotted_to_yaml(settings)}"
@@ -85,10 +86,11 @@ class RunFolder:
     def _require_same(self, config: Config, data: GlyphDataModule) -> None:
         recorded, stored = self.provenance(), load_config(str(self.config_file))
         old, new = recorded.get("settings") or portable_settings(stored), portable_settings(config)
+        old = learned_settings(Config()) | old  # with the keys that were added since
         changes = [
             f"{key} was {old[key]} and is now {value}"
             for key, value in new.items()
-            if old.get(key, value) != value
+            if old[key] != value
         ]
         starts = [
             each.start_from and Path(each.start_from).expanduser().resolve()
@@ -139,6 +141,11 @@ def portable_settings(config: Config) -> dict[str, Any]:
     if config.init:
         digest = hashlib.sha256(model_file(config.init).read_bytes()).hexdigest()
         settings["init"] = f"the model {digest[:12]}"
+    for key, value in settings.items():
+        if key.endswith(".kind"):
+            settings[key] = without_folder(value)
+        elif key.endswith(".losses"):
+            settings[key] = list(map(without_folder, value))
     return settings | {"data.styles": list(config.data.styles)}
 
 

@@ -13,6 +13,8 @@ from chirogan.errors import SourceError
 
 type Split = Literal["train", "val", "test"]
 _STAND_INS = range(0x40000, 0xE0000)  # ten planes in which Unicode has assigned nothing
+PAIR_KEYS = range(0xE1000, 0xEFFFE)
+"""Unassigned too. Two unlabelled images that have the same one show the same character."""
 
 
 @cache
@@ -79,6 +81,10 @@ def stand_in(content: bytes) -> str:
 
 
 def is_label(char: str) -> bool:
+    return can_pair(char) and ord(char) not in PAIR_KEYS
+
+
+def can_pair(char: str) -> bool:
     return ord(char) not in _STAND_INS
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import batched, groupby
+from pathlib import Path
 from typing import Literal, NamedTuple, Self, override
 
 import numpy as np
@@ -147,6 +148,8 @@ class Source(ABC):
     """Whether it is one of the package's fonts, whose labels need no check."""
     generated = False
     """Whether a model drew all of it."""
+    pairs_folder: Path | None = None
+    """If it is one side of a set of pairs, the folder of them all."""
     notes: list[Note]
     """What is wrong with it as a whole, whichever characters are asked for."""
 

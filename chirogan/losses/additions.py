@@ -1,7 +1,7 @@
 """Losses that the paper does not have: ours, and the baselines'."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
 from chirogan.losses.paper import Terms
@@ -34,3 +34,15 @@ def least_squares_critic_terms(
         "least_squares": (alpha / 2, (on_real - 1).square().mean() + on_fake.square().mean()),
         "cls": (beta, F.cross_entropy(output.style[: len(style)], style)),
     }
+
+
+class LossTerm(nn.Module):
+    """The base of a user's own term of a generator's loss. It is logged under its class's name.
+
+    Its `forward(batch, fakes)` gets the step's `Batch` and what the stage's `generate` made of it,
+    and returns a scalar.
+    """
+
+    def __init__(self, weight: float = 1.0) -> None:
+        super().__init__()
+        self.weight = weight

@@ -1,4 +1,4 @@
-"""Held-out glyphs and their examiners, which score whatever draws one style from another."""
+"""Held-out glyphs, on which it scores whatever draws one style from another."""
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import permutations
@@ -15,6 +15,7 @@ from chirogan.model import Model
 
 if TYPE_CHECKING:
     from chirogan.metrics.judges.panel import Judges
+    from chirogan.metrics.lpips import Lpips
     from chirogan.metrics.ocr import Reader
 
 type Translator = Callable[[Direction, str], tuple[str, Examined] | None]
@@ -27,12 +28,14 @@ class Evaluator:
     def __init__(
         self,
         sets: Mapping[str, GlyphSet],
-        judges: "Judges | str" = "the judges were not asked for",
-        reader: "Reader | str" = "the OCR was not asked for",
+        judges: "Judges | None" = None,
+        reader: "Reader | None" = None,
+        lpips: "Lpips | None" = None,
         *,
+        absent: Mapping[str, str] | None = None,
         thorough: bool = False,
     ) -> None:
-        """In place of an examiner, give the reason why it is absent.
+        """`absent` may say why `judges`, `reader` or `lpips` is None.
 
         Without `thorough`, only the metrics of training are taken. The judges must have learned
         the styles in the order of `sets`.
@@ -41,10 +44,10 @@ class Evaluator:
         self.chars = "".join(dict.fromkeys("".join(glyphs.chars for glyphs in sets.values())))
         self.targets = self.styles
         """The styles that are asked for."""
-        self.judges = None if isinstance(judges, str) else judges
-        self.reader = None if isinstance(reader, str) else reader
-        examiners = {"judges": judges, "reader": reader}
-        self._absent = {name: why for name, why in examiners.items() if isinstance(why, str)}
+        self.judges, self.reader, self.lpips = judges, reader, lpips
+        self.left_out: dict[Direction, str] = {}
+        """Characters that nothing is scored on, since one of the methods lacks them."""
+        self._absent = absent or {}
         self._real: dict[str, Examined] = {}
 
     @property
@@ -115,53 +118,57 @@ class Evaluator:
         """The characters that a direction is scored on. Those with a true glyph come first."""
         source, target = (self.sets[style].chars for style in direction)
         shared = "".join(char for char in source if char in target)
-        return shared if len(shared) >= ENOUGH else "".join(dict.fromkeys(shared + source))
+        chars = shared if len(shared) >= ENOUGH else dict.fromkeys(shared + source)
+        return "".join(char for char in chars if char not in self.left_out.get(direction, ""))
 
     def score(
-        self,
-        translator: Translator,
-        directions: Iterable[Direction] | None = None,
-        *,
-        limit: int | None = None,
-        shard: slice | None = None,
-        device: torch.device | None = None,
+        self, translator: Translator, directions: Iterable[Direction] | None = None
     ) -> Scores:
-        """Score each direction, by default each translation, on its first `limit` scored_chars.
+        """Score each direction, by default each translation."""
+        scores = self.new_scores(self.translations if directions is None else list(directions))
+        for direction in scores.directions:
+            self.update(scores, translator, direction, self.scored_chars(direction))
+        return scores
 
-        On several ranks, each gives its `shard` and its `device`, and gets the total.
-        """
-        directions = self.translations if directions is None else list(directions)
+    def new_scores(
+        self,
+        directions: list[Direction],
+        device: torch.device | None = None,
+        *,
+        over_ranks: bool = False,
+    ) -> Scores:
         scores = Scores(directions, self.chars)
         for name, kind in (MEASURES if self.thorough else IN_TRAINING).items():
-            if kind.needs in self._absent:
-                scores.absent[name] = self._absent[kind.needs]
+            if kind.needs and getattr(self, kind.needs) is None:
+                scores.absent[name] = self._absent.get(kind.needs, "it was not asked for")
                 continue
             make: Callable[..., PerGlyph] = kind
-            metric = make(len(directions), len(self.chars), over_ranks=shard is not None)
+            metric = make(len(directions), len(self.chars), over_ranks=over_ranks)
             metric.to(device).update()  # torchmetrics wants an update of an empty shard too
             scores.metrics[name] = metric
-
-        for number, direction in enumerate(directions):
-            answer = translator(
-                direction, self.scored_chars(direction)[:limit][shard or slice(None)]
-            )
-            if answer is None:
-                continue
-            (chars, drawn), (source, target) = answer, direction
-            scores.drawn[direction] = GlyphSet(chars, drawn.ink.numpy())
-            if not chars:
-                continue
-            comparison = Comparison(
-                number,
-                [self.chars.index(char) for char in chars],
-                torch.tensor(list(map(ord, chars))),
-                self.styles.index(target),
-                self.real(source, chars),
-                drawn,
-                torch.from_numpy(self.sets[target].pick(chars)),
-                self.judges,
-                self.reader,
-            )
-            for metric in scores.metrics.values():
-                metric.update(comparison)
         return scores
+
+    def update(
+        self, scores: Scores, translator: Translator, direction: Direction, chars: str
+    ) -> None:
+        """Add these characters of one direction to the scores."""
+        if not (answer := translator(direction, chars)):
+            return
+        (chars, drawn), (source, target) = answer, direction
+        scores.drawn[direction] = GlyphSet(chars, drawn.ink.numpy())
+        if not chars:
+            return
+        comparison = Comparison(
+            scores.directions.index(direction),
+            [self.chars.index(char) for char in chars],
+            torch.tensor(list(map(ord, chars))),
+            self.styles.index(target),
+            self.real(source, chars),
+            drawn,
+            torch.from_numpy(self.sets[target].pick(chars)),
+            self.judges,
+            self.reader,
+            self.lpips,
+        )
+        for metric in scores.metrics.values():
+            metric.update(comparison)

@@ -1,13 +1,15 @@
 """The metrics: the paper's four, and those for what they miss."""
 
+from collections.abc import Sequence
 from typing import override
 
 import torch
 from torch import Tensor
+from torchmetrics.functional.image import structural_similarity_index_measure as ssim
 from torchmetrics.image.kid import poly_kernel
 
 from chirogan.glyphs.glyphset import INK_THRESHOLD
-from chirogan.metrics.per_glyph import Comparison, PerGlyph
+from chirogan.metrics.per_glyph import Comparison, Estimate, PerGlyph
 
 type Parts = tuple[Tensor, Tensor | bool]
 
@@ -35,6 +37,39 @@ class InkArea(PerGlyph):
         return _area(comparison.drawn.ink >= INK_THRESHOLD), _area(
             comparison.truth >= INK_THRESHOLD
         )
+
+
+class L1(PerGlyph):
+    """The mean difference of a pixel from the true glyph's, on a scale from 0 to 1."""
+
+    why_absent = IoU.why_absent
+
+    @override
+    def measure(self, comparison: Comparison) -> Parts:
+        # In the sixteen greys that a data set keeps, so that the true glyph itself has no error.
+        drawn, truth = (
+            (each[:, None] >> 4) / 15 for each in (comparison.drawn.ink, comparison.truth)
+        )
+        return self.compare(1 - drawn, 1 - truth, comparison), truth.amax((1, 2, 3)) > 0
+
+    def compare(self, drawn: Tensor, truth: Tensor, comparison: Comparison) -> Tensor:
+        """Each is black on white, of shape (N, 1, size, size)."""
+        return (drawn - truth).abs().mean((1, 2, 3))
+
+
+class SSIM(L1):
+    @override
+    def compare(self, drawn: Tensor, truth: Tensor, comparison: Comparison) -> Tensor:
+        return torch.as_tensor(ssim(drawn, truth, reduction="none", data_range=1.0))
+
+
+class LPIPS(L1):
+    needs = "lpips"
+
+    @override
+    def compare(self, drawn: Tensor, truth: Tensor, comparison: Comparison) -> Tensor:
+        assert comparison.lpips
+        return comparison.lpips.distances(drawn, truth)
 
 
 class StyleError(PerGlyph):
@@ -94,6 +129,31 @@ class KID(PerGlyph):
         return influence, min(len(drawn), len(real)) > 1
 
 
+class FID(KID):
+    """The Fréchet distance between the same two sets. No glyph has a part of its own in it."""
+
+    why_absent = KID.why_absent.replace("KID", "FID")
+
+    @override
+    def measure(self, comparison: Comparison) -> Parts:
+        assert comparison.judges
+        sets = comparison.drawn.pooled, comparison.judges.references[comparison.target]
+        if min(map(len, sets)) < 2:
+            return torch.zeros(len(sets[0])), False
+        # With fewer glyphs than features, this takes milliseconds where covariances take seconds.
+        a, b = ((each.double() - each.double().mean(0)) / (len(each) - 1) ** 0.5 for each in sets)
+        spreads = a.square().sum() + b.square().sum() - 2 * torch.linalg.matrix_norm(a @ b.T, "nuc")
+        means = (sets[0].mean(0) - sets[1].mean(0)).square().sum()
+        return (means + spreads).expand(len(a)), True
+
+    @override
+    def estimate(self, directions: Sequence[int]) -> Estimate:
+        estimate = super().estimate(directions)
+        estimate.pop("low", None)
+        estimate.pop("high", None)
+        return estimate
+
+
 class Misread(PerGlyph):
     """The share that the OCR reads wrongly, of the characters that it knows."""
 
@@ -141,6 +201,10 @@ IN_TRAINING: dict[str, type[PerGlyph]] = {
     "style_accuracy": StyleAccuracy,
 }
 MEASURES = IN_TRAINING | {
+    "l1": L1,
+    "ssim": SSIM,
+    "lpips": LPIPS,
+    "fid": FID,
     "kid": KID,
     "ocr_error": Misread,
     "specks": Speckled,

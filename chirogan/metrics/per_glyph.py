@@ -11,6 +11,7 @@ from torchmetrics import Metric
 
 if TYPE_CHECKING:  # which spares a run with no judges the import of timm
     from chirogan.metrics.judges.panel import Judges
+    from chirogan.metrics.lpips import Lpips
     from chirogan.metrics.ocr import Reader
 
 RESAMPLES = 1000
@@ -28,7 +29,7 @@ class Estimate(TypedDict, total=False):
 
 
 class Examined(NamedTuple):
-    """Some glyphs, and what each examiner that is present makes of them."""
+    """Some glyphs, and what the judges, the OCR and the search for flaws make of them."""
 
     ink: Tensor
     style: Tensor = torch.empty(0)
@@ -56,6 +57,7 @@ class Comparison(NamedTuple):
     """Blank where the target style lacks the character."""
     judges: "Judges | None" = None
     reader: "Reader | None" = None
+    lpips: "Lpips | None" = None
 
 
 class PerGlyph(Metric):
@@ -63,7 +65,7 @@ class PerGlyph(Metric):
 
     full_state_update = False
     needs: ClassVar[str | None] = None
-    """The examiner that it cannot do without: `judges` or `reader`."""
+    """The network that it cannot do without: `judges`, `reader` or `lpips`."""
     why_absent: ClassVar[str] = "the source style has no held-out character"
     sums: Tensor
 

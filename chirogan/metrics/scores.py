@@ -23,7 +23,7 @@ class Scores:
     def over(self, directions: Sequence[Direction]) -> dict[str, Estimate]:
         """A total over only some of the directions could not be set beside another translator's."""
         if lacking := [direction for direction in directions if direction not in self.drawn]:
-            why = f"the model does not translate {lacking[0][0]} into {lacking[0][1]}"
+            why = f"it does not translate {lacking[0][0]} into {lacking[0][1]}"
             return {name: {"absent": why} for name in (*self.metrics, *self.absent)}
         rows = [self.directions.index(direction) for direction in directions]
         estimates = {name: metric.estimate(rows) for name, metric in self.metrics.items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from chirogan import plugins
 from chirogan.networks.baselines import NoTNet, RedrawingUNet, SeparateTNets, StarGANTNet
 from chirogan.networks.moments import MomentTNet
 from chirogan.networks.rnet import CompactRNet, NoRNet, PaperRNet, RNet
@@ -24,11 +25,12 @@ TNETS: dict[str, Callable[[GeneratorSettings, int, int], TNet]] = {
 
 
 def build_rnet(settings: GeneratorSettings, styles: int, size: int) -> RNet:
-    return RNETS[settings.kind](settings, styles, size)
+    make = RNETS.get(settings.kind) or plugins.maker(settings.kind, RNet)
+    return make(settings, styles, size)
 
 
 def build_tnet(settings: GeneratorSettings, styles: int, size: int) -> TNet:
-    make = TNETS[settings.kind]
+    make = TNETS.get(settings.kind) or plugins.maker(settings.kind, TNet)
     if settings.separate:
         return SeparateTNets(make(settings, styles, size) for _ in range(styles))
     return make(settings, styles, size)

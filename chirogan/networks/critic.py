@@ -1,5 +1,6 @@
 """The critic, which is one network for glyphs (D_R) and skeletons (D_T), and a classifier."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple, override
 
@@ -65,9 +66,9 @@ class StrokeClassifier(nn.Module):
 class SeparateCritics(nn.Module):
     """One critic for each style, as in CycleGAN."""
 
-    def __init__(self, settings: CriticSettings, styles: int, size: int) -> None:
+    def __init__(self, critics: Iterable[nn.Module]) -> None:
         super().__init__()
-        self.critics = nn.ModuleList(Critic(settings, styles, size) for _ in range(styles))
+        self.critics = nn.ModuleList(critics)
 
     @override
     def forward(self, images: Tensor, style: Tensor) -> CriticOutput:

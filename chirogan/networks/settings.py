@@ -1,17 +1,23 @@
 """The networks' settings. The training schema composes them, and a model file stores them."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from chirogan.errors import ConfigError
 from chirogan.limits import at_least, within
 
+KINDS = {
+    "rnet": ("compact", "paper", "none"),
+    "tnet": ("compact", "paper", "none", "moments", "stargan", "unet"),
+    "critic": ("paper",),
+}
+
 
 @dataclass
 class GeneratorSettings:
-    kind: Literal["compact", "paper", "none", "moments", "stargan", "unet"] = "paper"
-    """Ours, the layers of the paper's Fig. 2, or no network. With no RNet there is no ENet either,
-    and TNet turns glyphs into glyphs. The last three are TNets for baselines."""
+    kind: str = "paper"
+    """`compact` (ours), `paper` (its Fig. 2), `none`, or your own class as `mine.py:Mine`. A TNet
+    may also be a baseline's: `moments`, `stargan` or `unet`. With no RNet there is no ENet either,
+    and TNet turns glyphs into glyphs."""
     widths: list[int] = field(default_factory=lambda: [64, 128, 256], metadata=within(1, 2048))
     """Channels at each resolution, finest first."""
     blocks: int = field(default=4, metadata=within(1, 32))
@@ -33,6 +39,8 @@ class GeneratorSettings:
 
 @dataclass
 class CriticSettings:
+    kind: str = "paper"
+    """Or your own class, as `mine.py:Mine`."""
     widths: list[int] = field(
         default_factory=lambda: [64 << layer for layer in range(6)], metadata=within(1, 4096)
     )

@@ -11,7 +11,7 @@ from PIL import Image
 
 from chirogan.files import new_folder
 from chirogan.glyphs.charsets import code_point
-from chirogan.glyphs.glyphset import GlyphSet
+from chirogan.glyphs.glyphset import GlyphSet, Ink
 from chirogan.glyphs.marks import GLYPH, marks
 from chirogan.glyphs.sheets import contact_sheet, to_picture
 from chirogan.scans.labels import COLUMNS, LABELS
@@ -33,7 +33,7 @@ def write_folder(
         for part in [parts] if isinstance(parts, GlyphSet) else parts:
             kept.append(replace(part, ink=part.ink[: max(0, SHEET_GLYPHS - len(names))].copy()))
             for name, ink in zip(_file_names(part, taken), part.ink, strict=True):
-                _save(to_picture(ink), folder / name, GLYPH, part.generated)
+                save_glyph(ink, folder / name, part.generated)
                 names.append(name)
         glyphs = GlyphSet.joined(kept)
         # The byte-order mark makes spreadsheets read UTF-8, and the apostrophe keeps text as text.
@@ -57,6 +57,10 @@ def _file_names(glyphs: GlyphSet, taken: set[str]) -> list[str]:
         names.append(next(name for name in options if name.casefold() not in taken))
         taken.add(names[-1].casefold())
     return names
+
+
+def save_glyph(ink: Ink, path: Path, generated: bool = False) -> None:
+    _save(to_picture(ink), path, GLYPH, generated)
 
 
 def _save(picture: Image.Image, path: Path, kind: str, generated: bool = False) -> None:

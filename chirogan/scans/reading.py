@@ -48,6 +48,13 @@ def read_picture(path: Path, side: int) -> tuple[Image.Image, float]:
     return picture, length / max(picture.size)
 
 
+def as_ink(picture: Image.Image) -> Image.Image:
+    """A clean picture of a glyph, made white on black if its corners show that it is not."""
+    grey = picture.convert("L")
+    corners = np.asarray(grey)[[0, 0, -1, -1], [0, -1, 0, -1]]
+    return ImageOps.invert(grey) if corners.mean() > 127 else grey
+
+
 def _on_paper(image: Image.Image) -> Image.Image:
     """What is opaque is either the ink, or a sheet with the ink on it."""
     if image.getchannel("A").getextrema()[0] == 255:

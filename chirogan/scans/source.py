@@ -218,6 +218,8 @@ class Images(Source):
         count = 0 if cutout.is_page else count_characters(cutout)
         if not count or (count > 1 and not self._labels[file]):
             why = f"shows {count or 'many'} characters; cut it up with `chirogan glyphs --page`"
+            if count == 2:
+                why += ", or name one side of a folder of pairs as FOLDER#left"
             return Note("skipped", self._relative(file), why)
         cutout = cutout._replace(pixel=cutout.pixel * shrunk)
         return Scan(cutout, max(picture.size) * shrunk, count)

@@ -38,7 +38,7 @@ def save(stage: Stage[Any], path: Path, provenance: Mapping[str, Any]) -> None:
         "stage": stage.name,
         "step": stage.step,
         "seconds": stage.seconds,
-        "finished": stage.progress >= 1,
+        "finished": stage.progress >= 1 or stage.trainer.should_stop,
         "run_steps": networks.steps,
         **provenance,
         "trained_chars": networks.model.settings.trained_chars,

@@ -1,11 +1,15 @@
 """Lightning's Trainer, as a Config asks for it."""
 
+import sys
+from typing import Any
+
 import torch
 from lightning.fabric.plugins.environments.cluster_environment import ClusterEnvironment
 from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 from lightning.fabric.plugins.environments.slurm import SLURMEnvironment
 from lightning.fabric.plugins.environments.torchelastic import TorchElasticEnvironment
 from lightning.pytorch import Callback, Trainer
+from lightning.pytorch.callbacks import Checkpoint, ProgressBar
 from lightning.pytorch.loggers import Logger
 
 from chirogan.configs.schema import TrainerConfig
@@ -14,9 +18,9 @@ from chirogan.training.parallel import UnwrappedDDP
 
 
 def build_trainer(
-    config: TrainerConfig, callbacks: list[Callback], loggers: list[Logger]
+    config: TrainerConfig, callbacks: list[Callback], loggers: list[Logger], **options: Any
 ) -> Trainer:
-    """A Trainer that runs one stream of batches, and leaves the rest to our callbacks."""
+    """A Trainer that runs until its module has finished, with no callback but these."""
     gpus = torch.cuda.device_count()
     on_gpu = config.accelerator == "cuda" or (config.accelerator == "auto" and gpus > 0)
     if on_gpu and gpus < config.devices:
@@ -30,12 +34,15 @@ def build_trainer(
         callbacks=callbacks,
         logger=loggers,
         benchmark=on_gpu,
-        max_epochs=1,
-        log_every_n_steps=0,
+        max_epochs=-1,
+        check_val_every_n_epoch=None,
+        val_check_interval=sys.maxsize,  # or when `ValidationSchedule` says
+        num_sanity_val_steps=0,
         use_distributed_sampler=False,
-        enable_checkpointing=False,
+        enable_checkpointing=any(isinstance(each, Checkpoint) for each in callbacks),
         enable_model_summary=False,
-        enable_progress_bar=False,
+        enable_progress_bar=any(isinstance(each, ProgressBar) for each in callbacks),
+        **options,
     )
 
 

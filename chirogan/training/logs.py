@@ -12,7 +12,7 @@ from lightning.pytorch.loggers import CSVLogger, Logger, WandbLogger
 
 from chirogan.configs.schema import Config, LogConfig
 from chirogan.errors import RunError
-from chirogan.metrics.scores import Summary
+from chirogan.metrics.scores import Summary, logged
 
 type WandbMode = Literal["offline", "online", "disabled"]
 
@@ -27,7 +27,7 @@ class _Utf8Files(LocalFileSystem):  # type: ignore[misc]
 @contextmanager
 def open_loggers(config: Config, folder: Path) -> Iterator[list[Logger]]:
     """CSV and W&B, for the first rank. A resumed run adds a CSV file and keeps its W&B id."""
-    csv, mode = CSVLogger(folder, name="logs"), _wandb_mode(config.log)
+    csv, mode = CSVLogger(folder, name="logs", flush_logs_every_n_steps=1), _wandb_mode(config.log)
     csv.experiment._fs = _Utf8Files()
     if mode == "disabled":
         yield [csv]
@@ -95,7 +95,7 @@ def _wandb_run(config: Config, folder: Path, mode: WandbMode) -> Iterator[Any]:
 
 
 def publish(loggers: list[Logger], step: int, scores: Summary, model_file: Path) -> None:
-    """Give W&B each direction's final scores as a table, and the model as an artifact."""
+    """Log the final scores. W&B also gets a table by direction, and the model as an artifact."""
     rows = [
         [*name.split("/")[1:], metric, each["value"], each["low"], each["high"], each["glyphs"]]
         for name, group in scores.items()
@@ -104,6 +104,8 @@ def publish(loggers: list[Logger], step: int, scores: Summary, model_file: Path)
     ]
     columns = ["source", "target", "metric", "value", "low", "high", "glyphs"]
     for logger in loggers:
+        logger.log_metrics(logged(scores) | logged(scores, "final"), step=step)
+        logger.save()
         if isinstance(logger, WandbLogger):
             logger.log_table("directions", columns, rows, step=step)
             run = logger.experiment

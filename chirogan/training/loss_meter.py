@@ -31,6 +31,8 @@ class LossMeter:
 
     def means(self) -> dict[str, float]:
         """Over the steps since `reset` and all ranks, each of which must call this."""
+        if not self._names:
+            return {}
         sums = self._sums.clone()
         if dist.is_initialized():
             parallel.average([sums])

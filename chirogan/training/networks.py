@@ -5,7 +5,9 @@ import copy
 import torch
 from torch import nn
 
+from chirogan import plugins
 from chirogan.configs.schema import Config
+from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.model import Model, ModelSettings
 from chirogan.networks.critic import Critic, SeparateCritics, StrokeClassifier
 from chirogan.networks.registrar import Registrar, RoteRegistrar
@@ -14,17 +16,21 @@ from chirogan.networks.registrar import Registrar, RoteRegistrar
 class Networks:
     """What the stages hand on to one another."""
 
-    def __init__(self, config: Config, trained_chars: dict[str, str]) -> None:
+    def __init__(self, config: Config, data: GlyphDataModule) -> None:
         settings, size, styles = config.networks, config.data.size, list(config.data.styles)
+        plugins.import_classes(config.classes())
         torch.manual_seed(config.seed)
-        self.model = Model(ModelSettings(styles, size, settings.rnet, settings.tnet, trained_chars))
+        learned = dict(data.trained_chars), data.digests()
+        self.model = Model(ModelSettings(styles, size, settings.rnet, settings.tnet, *learned))
         torch.manual_seed(config.seed + 1)  # so that the critics do not depend on the size of TNet
-        critic_of_tnet = SeparateCritics if settings.tnet.separate else Critic
+        critic = Critic if settings.critic.kind == "paper" else plugins.maker(settings.critic.kind)
         self.by_name: dict[str, nn.Module] = {
             "G_R": self.model.rnet,
             "G_T": self.model.tnet,
-            "D_R": Critic(settings.critic, len(styles), size),
-            "D_T": critic_of_tnet(settings.critic, len(styles), size),
+            "D_R": critic(settings.critic, len(styles), size),
+            "D_T": SeparateCritics(critic(settings.critic, len(styles), size) for _ in styles)
+            if settings.tnet.separate
+            else critic(settings.critic, len(styles), size),
         }
         if config.rnet.foreign and config.init:
             self.by_name["registrar"] = RoteRegistrar(settings.tnet, len(styles), size)

@@ -13,8 +13,12 @@ import torch.distributed as dist
 from lightning.pytorch.strategies import DDPStrategy
 from torch import Tensor
 
+AGREE_EVERY = 10  # steps between the ranks' exchanges of time and signals, each of which waits
+
 
 class UnwrappedDDP(DDPStrategy):
+    """The wrapper would also overwrite each rank's history pool, which a resumed run needs."""
+
     @override
     def configure_ddp(self) -> None:
         assert self.model is not None
@@ -39,3 +43,16 @@ def average(tensors: Sequence[Tensor]) -> None:
     flat /= dist.get_world_size()
     for tensor, mean in zip(tensors, flat.split([t.numel() for t in tensors]), strict=True):
         tensor.copy_(mean.view(tensor.shape))
+
+
+def is_due(step: int, ranks: int) -> bool:
+    return ranks == 1 or step % AGREE_EVERY == 0
+
+
+def maximum(value: float, device: torch.device) -> float:
+    """Over all ranks, each of which must call this."""
+    if not dist.is_initialized():
+        return value
+    values = torch.tensor(value, dtype=torch.float64, device=device)
+    dist.all_reduce(values, dist.ReduceOp.MAX)
+    return values.item()

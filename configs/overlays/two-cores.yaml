@@ -6,4 +6,4 @@ rnet: {minutes: 80, batch_size: 16, muon: true, lr: 1.5e-3, adv: 3, match: 800, 
 tnet: {minutes: 35, batch_size: 16, muon: true, lr: 1.5e-3, adv: 0, cls: 0}
 judges: {in_training: false}
 trainer: {precision: bf16}
-log: {review_glyphs: 16}
+log: {validation_glyphs: 16}

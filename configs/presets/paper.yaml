@@ -42,4 +42,4 @@ joint:  # Stage II, Eq. 18
   glyph_adv: 1
   glyph_cls: 1
   glyph_rec: 10
-log: {every: 100, reviews: 10}
+log: {every: 100, validations: 10}

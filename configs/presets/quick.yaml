@@ -57,3 +57,10 @@ joint:
   glyph_adv: 0.05
   glyph_cls: 0.003
   glyph_rec: 0.1
+polish:
+  steps: 250
+  lr: 1e-3
+  critic_lr: 2e-3
+  critic_steps: 14
+  cls: 0.4
+  anchor: 10

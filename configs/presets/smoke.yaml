@@ -12,4 +12,4 @@ rnet: {steps: 6, batch_size: 4, pool: 8}
 tnet: {steps: 6, batch_size: 4, pool: 8}
 joint: {steps: 6, batch_size: 4, pool: 8}
 polish: {steps: 6, batch_size: 4, critic_steps: 2}
-log: {every: 2, reviews: 1}
+log: {every: 2, validations: 1}

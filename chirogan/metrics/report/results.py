@@ -17,6 +17,10 @@ class Row(TypedDict):
     about: str
     converged: NotRequired[bool]
     """Whether the interval of its IoU lies above the IoU of copying."""
+    seed_of: NotRequired[str]
+    """The folder of seeds that it is one of."""
+    missing: NotRequired[dict[str, str]]
+    """For each direction, the characters that a folder of pictures lacks."""
     scores: Summary
 
 
@@ -25,6 +29,8 @@ class Results(TypedDict):
     split: str
     styles: list[str]
     tasks: list[str]
+    notes: list[str]
+    """The sizes and the sample counts of the metrics, and what was left out."""
     judges: Summary
     """Their own error on real glyphs: `style`, `matched`, `unmatched` and `look_alike`."""
     rows: list[Row]
@@ -37,9 +43,11 @@ def begin(evaluator: Evaluator, split: str, tasks: list[str]) -> Results:
         _summary(evaluator.score(translator), tasks)
         for translator in (evaluator.truth, evaluator.copying)
     )
+    lpips, evaluator.lpips = evaluator.lpips, None  # it is slow, and of no use on wrong answers
     other, alike = (
         _summary(evaluator.score(mistaking(evaluator, hard)), tasks) for hard in (False, True)
     )
+    evaluator.lpips = lpips
     judges = {
         group: {
             "style": real[group]["ser"],
@@ -58,6 +66,7 @@ def begin(evaluator: Evaluator, split: str, tasks: list[str]) -> Results:
         "split": split,
         "styles": evaluator.styles,
         "tasks": tasks,
+        "notes": [],
         "judges": judges,
         "rows": rows,
     }

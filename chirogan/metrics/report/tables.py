@@ -1,7 +1,8 @@
 """The results as tables of text, which both the Markdown file and the page show."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import mean, stdev
 from typing import NamedTuple
 
 from chirogan.metrics.per_glyph import Estimate
@@ -13,6 +14,10 @@ TITLES = {
     "ser": "SER %",
     "cer": "CER %",
     "ocr_error": "OCR error %",
+    "l1": "L1",
+    "ssim": "SSIM",
+    "lpips": "LPIPS",
+    "fid": "FID",
     "kid": "KID ×1000",
     "specks": "Specks %",
     "broken": "Broken %",
@@ -24,7 +29,8 @@ JUDGE_TITLES = {
     "unmatched": "Unmatched pairs accepted %",
     "look_alike": "Predictions-alikes accepted %",
 }
-_SCALES = {"iou": (1, ".3f"), "ink": (100, ".0f"), "kid": (1000, ".0f")}
+_SCALES = dict.fromkeys(("iou", "l1", "ssim", "lpips"), (1, ".3f"))
+_SCALES |= {"ink": (100, ".0f"), "fid": (1, ".1f"), "kid": (1000, ".0f")}
 
 
 class Table(NamedTuple):
@@ -50,9 +56,9 @@ class _Cells:
         estimate, (scale, spec) = group[metric], _SCALES.get(metric, (100, ".1f"))
         if "absent" in estimate:
             return f"n/a ({self._reasons.setdefault(estimate['absent'], len(self._reasons) + 1)})"
-        bounds = estimate["value"], estimate["low"], estimate["high"]
+        bounds = estimate["value"], estimate.get("low", 0), estimate.get("high", 0)
         value, low, high = (format(scale * each, f"z{spec}") for each in bounds)
-        return f"{value} ({low} to {high})" if interval else value
+        return f"{value} ({low} to {high})" if interval and "low" in estimate else value
 
     def notes(self) -> list[str]:
         return [f"({number}) Absent: {why}." for why, number in self._reasons.items()]
@@ -72,7 +78,29 @@ def tables(results: Results) -> list[Table]:
         ((_name(name), group) for name, group in results["judges"].items() if name.count("/") < 2),
         JUDGE_TITLES,
     )
-    return [table_one(results), *totals, own_error]
+    totals[0].notes.extend(results["notes"])
+    seeds: dict[str, list[Mapping[str, Estimate]]] = {}
+    for row in results["rows"]:
+        if "seed_of" in row:
+            seeds.setdefault(row["seed_of"], []).append(row["scores"][total(results)])
+    spreads = [over_seeds(f"Over {_name(total(results))}", seeds)] if seeds else []
+    return [table_one(results), *totals, *spreads, own_error]
+
+
+def over_seeds(title: str, groups: Mapping[str, Sequence[Mapping[str, Estimate]]]) -> Table:
+    """For each row's runs, the mean and the standard deviation of each metric."""
+
+    def cell(runs: Sequence[Mapping[str, Estimate]], metric: str) -> str:
+        scale, spec = _SCALES.get(metric, (100, ".1f"))
+        values = [scale * run[metric]["value"] for run in runs if "value" in run[metric]]
+        if len(values) < max(2, len(runs)):
+            return "n/a"
+        return f"{mean(values):z{spec}} ± {stdev(values):{spec}}"
+
+    metrics = [m for m in TITLES if any("value" in runs[0].get(m, {}) for runs in groups.values())]
+    rows = [[n, str(len(runs)), *(cell(runs, m) for m in metrics)] for n, runs in groups.items()]
+    header = ["", "Seeds", *(TITLES[metric] for metric in metrics)]
+    return Table(f"{title}: mean ± standard deviation of the seeds", header, rows, [])
 
 
 def table_one(results: Results) -> Table:
