@@ -19,7 +19,7 @@ from chirogan.configs.schema import Config
 from chirogan.configs.sweep_file import SweepFile
 from chirogan.errors import ConfigError, RunError
 from chirogan.experiments.reuse import settings_up_to, train_apart
-from chirogan.experiments.run_folder import RunFolder, learned_settings, locked
+from chirogan.experiments.run_folder import RunFolder, locked
 from chirogan.files import require_replaceable, write_output
 from chirogan.metrics.measures import IN_TRAINING
 from chirogan.metrics.report.tables import literal
@@ -85,7 +85,7 @@ class Sweep:
             load_if_exists=True,
         )
         settings, *rest = study.user_attrs.get("identity", self._identity)
-        settings = learned_settings(Config()) | settings  # with the keys that were added since
+        settings = settings_up_to(Config()) | settings  # with the keys that were added since
         if study.trials and [settings, *rest] != self._identity:
             raise RunError(f"{self.folder}: holds a sweep with other settings; name a new run_dir")
         study.set_user_attr("identity", self._identity)
