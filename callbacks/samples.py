@@ -56,5 +56,5 @@ def write_sheet(model: Model, evaluator: Evaluator, path: Path) -> Image.Image |
                 rows.append(("transformed", transformed))
             rows += [(f"result: {target}", result), (f"truth: {target}", sets[target].pick(chars))]
     sheet = captioned_rows(rows)
-    write_bytes(path, png_of(sheet))
+    write_bytes(path, png_of(sheet, generated=True))
     return sheet

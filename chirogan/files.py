@@ -61,11 +61,16 @@ def require_replaceable(*paths: Path) -> None:
     for path in filter(os.path.lexists, paths):
         if not path.is_file():
             raise ChiroganError(f"{path}: is a folder or a broken link; name a new file")
-        if path.stat().st_size and _receipt(path) not in _receipts(path):
+        if path.stat().st_size and not is_ours(path):
             raise ChiroganError(
                 f"{path}: exists, and chirogan did not write it, or it was changed since; "
                 "choose another name, or move it away"
             )
+
+
+def is_ours(path: Path) -> bool:
+    """Whether the file is there, and still as `write_output` wrote it."""
+    return path.is_file() and _receipt(path) in _receipts(path)
 
 
 def _receipt(path: Path) -> bytes:

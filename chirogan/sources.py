@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chirogan.errors import SourceError
 from chirogan.glyphs.fonts import SAMPLE_FONTS, Font, sample_font
-from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, Source
+from chirogan.glyphs.glyphset import PAGE_SUFFIXES, Source
 
 type SourceLike = str | os.PathLike[str] | Source
 SAMPLE = "sample:"  # before a name, it means the sample font even beside a folder of that name
@@ -24,7 +24,7 @@ def open_source(source: SourceLike) -> Source:
             )
         return sample_font(source.removeprefix(SAMPLE))
     path = Path(source).expanduser()
-    if path.is_dir() or (path.is_file() and path.suffix.lower() in IMAGE_SUFFIXES):
+    if path.is_dir() or (path.is_file() and path.suffix.lower() in PAGE_SUFFIXES):
         from chirogan.scans.source import Images  # SciPy is slow to import
 
         return Images(path)

@@ -13,7 +13,6 @@ from chirogan.cli import main, parse
 from chirogan.configs import load_config
 from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.metrics.evaluator import Evaluator
-from chirogan.scans.folders import write_folder
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "chirogan/data/pretrained.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -43,8 +42,8 @@ def test_the_first_commands_run_in_their_smallest_form(name, quiet, tmp_path, mo
     """All but `studio`, which has tests of its own."""
     monkeypatch.chdir(tmp_path)
     text, few = gb2312()[:60], [*quiet, "data.max_glyphs=24"]
-    write_folder(chirogan.open_source("song").glyphs(text), tmp_path / "scans")
-    write_page(tmp_path / "page1.jpg", "rows", lines=["永和九年", "岁在癸丑"])
+    (tmp_path / "photos").mkdir()
+    write_page(tmp_path / "photos/1.jpg", "rows", lines=["永和九年", "岁在癸丑"])
     half = chirogan.make_font(chirogan.load(), "Half.ttf", style="round", text=text[:24])
     (tmp_path / "gb2312.txt").write_text(half.made + "永", "utf-8")
     short = [*few, "rnet.steps=1", "tnet.steps=1", "joint.steps=1", "polish.steps=1"]

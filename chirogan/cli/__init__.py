@@ -16,6 +16,7 @@ from chirogan.errors import ChiroganError
 from chirogan.signals import on_stop
 
 _SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or images: one, or a folder"
+_DEFAULT = ["sample:kai"]
 _TRAIN = """\
 presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU),
   adapt (adds styles to a model; the default for a lone style, or with init=MODEL)
@@ -82,9 +83,14 @@ def build_parser() -> argparse.ArgumentParser:
 
     def drawing(name: str, about: str, out: str) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=about, description=about)
-        command.add_argument(
-            "source", nargs="?", default="sample:kai", metavar="SOURCE", help=_SOURCE
-        )
+        if name == "glyphs":
+            command.add_argument(
+                "sources", nargs="*", default=_DEFAULT, metavar="SOURCE", help=_SOURCE
+            )
+        else:
+            command.add_argument(
+                "source", nargs="?", default="sample:kai", metavar="SOURCE", help=_SOURCE
+            )
         command.add_argument("--text", help="the characters; by default all the source's hanzi")
         command.add_argument("--out", required=True, type=Path, help=out)
         command.add_argument(
@@ -96,8 +102,24 @@ def build_parser() -> argparse.ArgumentParser:
     out = "a new folder for one PNG each, or FILE.png or FILE.svg for the text as one picture"
     glyphs = drawing("glyphs", "write the glyphs as a model sees them", out)
     glyphs.add_argument(
-        "--page", action="store_true", help="SOURCE is a page of writing, which --text transcribes"
+        "--page",
+        action="store_true",
+        help="each SOURCE is a photo or a PDF of a page; --text may say what it shows",
     )
+    about = "write a PDF of boxes to fill in, whose photos need no text"
+    template = commands.add_parser("template", help=about, description=about)
+    template.add_argument("--count", type=int, default=200, help="of hanzi (default 200)")
+    template.add_argument("--charset", default="gb2312", metavar="gb2312|big5|FILE")
+    template.add_argument("--paper", default="a4", type=str.lower, choices=["a4", "letter"])
+    template.add_argument(
+        "--without",
+        action="append",
+        default=[],
+        metavar="SOURCE",
+        help="leave out what this has already",
+    )
+    template.add_argument("--out", required=True, type=Path, metavar="FILE.pdf")
+    template.set_defaults(module="drawing")
     skeleton = drawing("skeleton", "write the glyphs' skeletons", out)
     skeleton.add_argument(
         "--width",
@@ -114,7 +136,7 @@ def build_parser() -> argparse.ArgumentParser:
     font.add_argument(
         "sources",
         nargs="*",
-        default=["sample:kai"],
+        default=_DEFAULT,
         metavar="SOURCE",
         help=f"tried in order: {_SOURCE}",
     )
@@ -157,7 +179,8 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     arguments, rest = parser.parse_known_args(argv)
     name = next((each for each in ("settings", "models", "sources") if each in arguments), None)
     if name and not any(word.startswith("-") for word in rest):
-        setattr(arguments, name, getattr(arguments, name) + rest)
+        given = getattr(arguments, name)
+        setattr(arguments, name, rest if rest and given is _DEFAULT else given + rest)
         return arguments
     return parser.parse_args(argv)
 

@@ -1,4 +1,4 @@
-"""`chirogan glyphs`, `skeleton`, `translate` and `font`: a source in, and images or a font out."""
+"""`chirogan glyphs`, `template`, `skeleton`, `translate` and `font`."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -7,18 +7,19 @@ from pathlib import Path
 import numpy as np
 
 import chirogan
-from chirogan.cli.output import Output, asked_text
+from chirogan.cli.output import PICTURES, Output, announce, asked_text
 from chirogan.errors import ChiroganError, SourceError
 from chirogan.glyphs.doubts import doubt_labels
-from chirogan.glyphs.glyphset import SIZE, GlyphSet, named
-from chirogan.scans.folders import PAGE
+from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, PAGE_SUFFIXES, GlyphSet, count_of, named
 
 
 def glyphs(arguments: Namespace) -> None:
-    output = Output(arguments, arguments.source)
     if arguments.page:
-        return _page(arguments, output)
-    source = chirogan.open_source(arguments.source)
+        return _pages(arguments)
+    if len(arguments.sources) > 1:
+        raise ChiroganError("several files need --page; or name their folder")
+    (name,) = arguments.sources
+    output, source = Output(arguments, name), chirogan.open_source(name)
 
     def checked(part: GlyphSet) -> GlyphSet:
         doubt_labels(part, source)
@@ -27,23 +28,31 @@ def glyphs(arguments: Namespace) -> None:
     output.write(map(checked, source.parts(arguments.text)))
 
 
-def _page(arguments: Namespace, output: Output) -> None:
-    from chirogan.scans import page, transcript  # SciPy is slow to import
+def _pages(arguments: Namespace) -> None:
+    from chirogan.scans.pages.folder import PageFolder  # OpenCV and SciPy are slow to import
 
-    if not arguments.order:
-        raise ChiroganError("--page needs --order rows, or --order columns (from the right)")
-    if output.is_picture:
+    if arguments.out.suffix.lower() in (*PICTURES, ".pdf", *IMAGE_SUFFIXES):
         raise ChiroganError(f"{arguments.out}: with --page, --out must be a folder")
-    cut = page.cut_page(Path(arguments.source).expanduser(), arguments.order, SIZE)
-    drawn = transcript.label_page(cut, arguments.text, arguments.order)
-    doubt_labels(drawn)
-    output.write([drawn], transcript.annotated(cut, drawn))
-    for note in drawn.notes:
-        if note.kind == transcript.MISCOUNT:
-            raise SourceError(
-                f"{arguments.source}: {note.why}. Nothing is labelled; see {arguments.out / PAGE}, "
-                "and delete its folder before you try again"
-            )
+    files = []
+    for path in (Path(each).expanduser() for each in arguments.sources):
+        if not path.exists():
+            raise SourceError(f"{path}: no such file or folder")
+        inside = (f for f in sorted(path.glob("[!.]*")) if f.suffix.lower() in PAGE_SUFFIXES)
+        if path.is_dir() and not (pages := list(inside)):
+            raise SourceError(f"{path}: holds no photo or PDF")
+        files += pages if path.is_dir() else [path]
+    found = PageFolder(arguments.out).cut(files, arguments.text, arguments.order)
+    announce(arguments.out, found)
+    if unread := sum(note.kind == "unreadable" for note in found.notes):
+        raise SourceError(f"{count_of(unread, 'page')} could not be read; the others were cut")
+
+
+def template(arguments: Namespace) -> None:
+    from chirogan.scans.pages.template import write_template
+
+    have = "".join(chirogan.open_source(each).glyphs().chars for each in arguments.without)
+    pages = write_template(arguments.out, arguments.charset, arguments.count, arguments.paper, have)
+    print(f"{arguments.out}: {len(''.join(pages))} boxes on {count_of(len(pages), 'page')}")
 
 
 def skeleton(arguments: Namespace) -> None:

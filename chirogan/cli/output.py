@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PIL import Image
-
 from chirogan import typesetting
 from chirogan.errors import ChiroganError, SourceError
 from chirogan.files import require_no_input, require_replaceable, require_unused
@@ -28,6 +26,11 @@ def asked_text(arguments: Namespace) -> str | None:
     return read_charset(arguments.charset) + (arguments.text or "")
 
 
+def announce(folder: Path, glyphs: GlyphSet) -> None:
+    see = f"; see {folder / REPORT}" if glyphs.notes else ""
+    print(f"{folder}: {glyphs.summary()}{see}", *named(glyphs.notes), sep="\n")
+
+
 class Output:
     def __init__(self, arguments: Namespace, source: str) -> None:
         """Check `--out` before any work."""
@@ -38,7 +41,7 @@ class Output:
         if not self.is_picture:
             if out.suffix.lower() in _FILES:
                 raise ChiroganError(f"{out}: --out must be a folder, or a .png or .svg file")
-            if arguments.order and not getattr(arguments, "page", False):
+            if arguments.order:
                 raise ChiroganError("--order is for a .png or .svg file, or for `glyphs --page`")
             require_unused(out)
             return
@@ -50,7 +53,6 @@ class Output:
     def write(
         self,
         parts: Iterable[GlyphSet],
-        page: Image.Image | None = None,
         outlines: "Iterable[Outline] | None" = None,
     ) -> None:
         """Without `outlines`, an SVG file has the glyphs traced."""
@@ -60,9 +62,7 @@ class Output:
             typesetting.save_text(drawn, out, self._text, self._order, outlines)
             print(f"{out}: {drawn.summary()}", *drawn.notes, sep="\n")
         else:
-            drawn = write_folder(parts, out, page)
-            see = f"; see {out / REPORT}" if drawn.notes else ""
-            print(f"{out}: {drawn.summary()}{see}", *named(drawn.notes), sep="\n")
+            announce(out, write_folder(parts, out))
 
     def _checked(self, parts: Iterable[GlyphSet]) -> Iterator[GlyphSet]:
         count, empty = 0, []

@@ -34,6 +34,7 @@ IMAGE_SUFFIXES = (
     ".gif",
     ".bmp",
 )
+PAGE_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf")
 
 type Order = Literal["rows", "columns"]
 """Rows from the top, or columns from the right."""

@@ -91,13 +91,3 @@ def unlikeness(ink: Ink, chars: str) -> Vectors:
         own = distances[np.arange(len(places)), [rows[chars[n]] for n in places]]
         ratios[places] = own / distances.min(1)
     return ratios
-
-
-def first_slip(ink: Ink, chars: str) -> int:
-    """Where glyphs and a text of another length stop agreeing as counted from the start."""
-    rows, mean, references = _references()
-    seen = _unit(describe(ink) - mean)
-    expected = np.array([references[rows[c]] if c in rows else 0 * mean for c in chars])
-    count = min(len(seen), len(expected))
-    gain = (seen[:count] * expected[:count]).sum(1) - (seen[-count:] * expected[-count:]).sum(1)
-    return int(np.cumulative_sum(gain, include_initial=True).argmax())

@@ -37,8 +37,10 @@ def save_picture(picture: Image.Image, path: Path, *, generated: bool = True) ->
     write_output(path, png_of(picture, generated=generated))
 
 
-def png_of(picture: Image.Image, *, generated: bool = True) -> bytes:
-    picture.save(buffer := io.BytesIO(), "PNG", pnginfo=marks(generated=generated))
+def png_of(picture: Image.Image, kind: str | None = None, *, generated: bool = False) -> bytes:
+    """One that has a `kind` is among many in a folder, and so is packed quickly."""
+    info = marks(kind, generated=generated)
+    picture.save(buffer := io.BytesIO(), "PNG", pnginfo=info, compress_level=1 if kind else 6)
     return buffer.getvalue()
 
 

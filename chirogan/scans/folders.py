@@ -1,6 +1,7 @@
 """Folders of normalised glyphs: one black-on-white PNG each, and a `labels.csv`."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,17 +13,15 @@ from PIL import Image
 from chirogan.files import new_folder
 from chirogan.glyphs.charsets import code_point
 from chirogan.glyphs.glyphset import GlyphSet, Ink
-from chirogan.glyphs.marks import GLYPH, marks
-from chirogan.glyphs.sheets import contact_sheet, to_picture
+from chirogan.glyphs.marks import GLYPH
+from chirogan.glyphs.sheets import contact_sheet, png_of, to_picture
 from chirogan.scans.labels import COLUMNS, LABELS
 
 REPORT, SHEET, PAGE = "report.txt", "sheet.png", "page.png"
 SHEET_GLYPHS = 400
 
 
-def write_folder(
-    parts: GlyphSet | Iterable[GlyphSet], path: Path, page: Image.Image | None = None
-) -> GlyphSet:
+def write_folder(parts: GlyphSet | Iterable[GlyphSet], path: Path) -> GlyphSet:
     """Write the glyphs with their labels, a contact sheet and a report: all of it or nothing.
 
     The result lists them all, but keeps the ink only of those on the sheet.
@@ -36,16 +35,17 @@ def write_folder(
                 save_glyph(ink, folder / name, part.generated)
                 names.append(name)
         glyphs = GlyphSet.joined(kept)
-        # The byte-order mark makes spreadsheets read UTF-8, and the apostrophe keeps text as text.
-        with (folder / LABELS).open("w", encoding="utf-8-sig", newline="") as file:
-            rows = zip(names, glyphs.labels, strict=True)
-            cells = [[re.sub(r"^(?=[-=+@'\t\r])", "'", each) for each in row] for row in rows]
-            csv.writer(file).writerows([COLUMNS, *cells])
+        (folder / LABELS).write_bytes(labels_table(zip(names, glyphs.labels, strict=True)))
         _save(contact_sheet(glyphs.ink), folder / SHEET, "sheet", glyphs.generated)
-        if page:
-            _save(page, folder / PAGE, "page")
         (folder / REPORT).write_text(glyphs.report(), encoding="utf-8")
     return glyphs
+
+
+def labels_table(rows: Iterable[tuple[str, str]]) -> bytes:
+    """The byte-order mark makes spreadsheets read UTF-8, and an apostrophe keeps text as text."""
+    cells = [[re.sub(r"^(?=[-=+@'\t\r])", "'", each) for each in row] for row in rows]
+    csv.writer(text := io.StringIO()).writerows([COLUMNS, *cells])
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _file_names(glyphs: GlyphSet, taken: set[str]) -> list[str]:
@@ -65,4 +65,4 @@ def save_glyph(ink: Ink, path: Path, generated: bool = False) -> None:
 
 def _save(picture: Image.Image, path: Path, kind: str, generated: bool = False) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    picture.save(path, compress_level=1, pnginfo=marks(kind, generated=generated))
+    path.write_bytes(png_of(picture, kind, generated=generated))

@@ -5,13 +5,16 @@ from pathlib import Path
 import numpy as np
 import pi_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
+from scipy import ndimage
 
 from chirogan.errors import SourceError
+from chirogan.glyphs.marks import KIND
 
 pi_heif.register_heif_opener()
 
 FORMATS = ("PNG", "JPEG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP")
 MAX_PIXELS = 85_000_000  # A3 at 600 dpi has 70 million
+SMALLEST_PAGE, PAGE_BLOTS = 400, 18
 SLIMMEST = 100  # times longer than wide
 
 
@@ -46,6 +49,27 @@ def read_picture(path: Path, side: int) -> tuple[Image.Image, float]:
         raise SourceError(f"is damaged or cannot be opened ({error})") from error
     picture = _on_paper(image) if image.mode == "RGBA" else image.convert("RGB")
     return picture, length / max(picture.size)
+
+
+def is_pdf(path: Path) -> bool:
+    return path.suffix.lower() == ".pdf"
+
+
+def may_be_page(path: Path) -> bool:
+    """A quick look, which spares pictures of one character the OCR: a page has many more blots."""
+    if is_pdf(path):
+        return True
+    try:
+        with Image.open(path, formats=FORMATS) as stored:
+            if max(stored.size) < SMALLEST_PAGE or stored.info.get(KIND):
+                return False
+        grey = np.asarray(read_picture(path, 800)[0].convert("L"), np.float32)
+    except Exception:  # reading it as a glyph will say why
+        return False
+    contrast = grey - ndimage.uniform_filter(grey, 41)
+    skew = np.sign(np.mean(contrast**3))  # the ink is the rarer shade
+    blots, _ = ndimage.label(contrast * skew > max(10, 0.4 * np.quantile(contrast * skew, 0.998)))
+    return bool(np.count_nonzero(np.bincount(blots.ravel())[1:] >= 8) >= PAGE_BLOTS)
 
 
 def as_ink(picture: Image.Image) -> Image.Image:

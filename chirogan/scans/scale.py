@@ -44,10 +44,15 @@ class Scale(NamedTuple):
         half = max(right - left, bottom - top) / share / 2
         x, y, reach = (left + right) // 2, (top + bottom) // 2, int(half) + 2
         around = cutout.image.crop((x - reach, y - reach, x + reach, y + reach))
-        if (lack := THINNEST * 2 * half - cutout.stroke) > 0:
-            outside = ndimage.distance_transform_edt(np.asarray(around) < 128)
-            wider = 255 * np.clip(lack / 2 + 1 - outside, 0, 1)
-            around = Image.fromarray(np.maximum(wider, around).astype(np.uint8))
+        around = Image.fromarray(widened(np.asarray(around), cutout.stroke, 2 * half))
         u, v = reach + (left + right) % 2 / 2, reach + (top + bottom) % 2 / 2
         box = u - half, v - half, u + half, v + half
         return np.asarray(around.resize((size, size), Image.Resampling.BICUBIC, box))
+
+
+def widened(ink: Ink, stroke: float, canvas: float) -> Ink:
+    """With strokes that are thick enough for a canvas of this side."""
+    if (lack := THINNEST * canvas - stroke) <= 0:
+        return ink
+    wider = 255 * np.clip(lack / 2 + 1 - ndimage.distance_transform_edt(ink < 128), 0, 1)
+    return np.maximum(wider, ink).astype(np.uint8)

@@ -101,7 +101,9 @@ class Actions:
             return _required(chirogan.open_source("sample:kai").glyphs(_limited(text), size)), text
         if not (path := drawing if way == DRAWING else upload):
             raise SourceError(f"there is no {way.lower()} yet")
-        return _required(chirogan.open_source(path).glyphs(size=size)), None
+        glyphs = _required(chirogan.open_source(path).glyphs(size=size))
+        _limited(glyphs.chars)  # it may be a whole page
+        return glyphs, None
 
     def _new(self, name: str) -> Path:
         return Path(tempfile.mkdtemp(dir=self._folder), name)
