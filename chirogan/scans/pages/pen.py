@@ -96,7 +96,8 @@ def _without_stains(coverage: Coverage, ink: Pixels, height: float, tilt: comple
         kept &= deep | ~small
     solid.ravel()[inked] = kept[own]
     if dashed.any():  # and some of them touch a stroke
-        solid = without_stubs(solid, height)
+        near = cv2.dilate(dashed[blots].view(np.uint8), np.ones((int(height / 2) | 1,) * 2))
+        solid = np.where(near, without_stubs(solid, height), solid)
     return coverage * cv2.dilate(solid, np.ones((3, 3)))
 
 

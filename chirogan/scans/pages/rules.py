@@ -198,7 +198,8 @@ def are_dashes(centres: Points, areas: NDArray[np.int32], height: float) -> NDAr
 
 def without_stubs(solid: Pixels, height: float) -> Pixels:
     """Only the ink that is part of some straight run, which a dash is too short to be."""
-    reach, kept = round(STUB * height / 2), np.zeros_like(solid)
+    reach = round(STUB * height / 2)
+    kept = cv2.morphologyEx(solid, cv2.MORPH_OPEN, np.ones((reach | 1,) * 2))  # a brush's dots
     for heading in np.exp(1j * np.linspace(0, np.pi, 12, endpoint=False)) * reach:
         x, y = round(heading.real), round(heading.imag)
         run = cv2.line(
