@@ -29,6 +29,7 @@ def example(quiet, tmp_path, monkeypatch):
     """Runs a section's commands, each as if in a new process."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(plugins, "_imported", {})
+    monkeypatch.delenv("WANDB_SERVICE", raising=False)  # an earlier test's, in another folder
     for name in ("WANDB_DATA_DIR", "WANDB_CACHE_DIR"):
         monkeypatch.setenv(name, str(tmp_path))
     for text, name in re.findall(r"```\w+\n(# (\S+)\n.*?)```", PAGE, re.DOTALL):

@@ -1,6 +1,7 @@
 """Lightning's Trainer, as a Config asks for it."""
 
 import sys
+import warnings
 from typing import Any
 
 import torch
@@ -21,6 +22,8 @@ def build_trainer(
     config: TrainerConfig, callbacks: list[Callback], loggers: list[Logger], **options: Any
 ) -> Trainer:
     """A Trainer that runs until its module has finished, with no callback but these."""
+    # Our rows of losses are counted across epochs, however short those are.
+    warnings.filterwarnings("ignore", "The number of training batches")
     gpus = torch.cuda.device_count()
     on_gpu = config.accelerator == "cuda" or (config.accelerator == "auto" and gpus > 0)
     if on_gpu and gpus < config.devices:
