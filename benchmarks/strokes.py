@@ -21,7 +21,8 @@ from scipy import ndimage
 
 import chirogan
 from chirogan.glyphs.sheets import captioned_rows
-from chirogan.strokes import Composer, ShapeModel, Style, curves, measure, pictures, restore
+from chirogan.outlines import curves
+from chirogan.strokes import Composer, ShapeModel, Style, measure, pictures, restore
 from chirogan.strokes.controls import DEVIATIONS
 from chirogan.strokes.cutting import DETAIL, cut
 from chirogan.strokes.hanzi import HanziData

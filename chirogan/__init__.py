@@ -2,6 +2,7 @@
 
     model = chirogan.load("runs/quick")
     glyphs = model.translate("永和九年", style="brush")
+    mine = chirogan.like("photos/").translate("永和九年", style="mine")
     skeletons = chirogan.skeletonize(glyphs.ink)
 
 Each name is imported on first use, so `import chirogan` alone loads neither NumPy nor torch.
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from chirogan.errors import ChiroganError
 
 if TYPE_CHECKING:
+    from chirogan.few_shot import like
     from chirogan.fonts.making import make_font
     from chirogan.glyphs.glyphset import GlyphSet
     from chirogan.model import Model, load
@@ -21,7 +23,16 @@ if TYPE_CHECKING:
     from chirogan.sources import open_source
 
 __version__ = "0.1.0"
-__all__ = ["ChiroganError", "GlyphSet", "Model", "load", "make_font", "open_source", "skeletonize"]
+__all__ = [
+    "ChiroganError",
+    "GlyphSet",
+    "Model",
+    "like",
+    "load",
+    "make_font",
+    "open_source",
+    "skeletonize",
+]
 
 # In a checkout the four experiment folders stand beside the package. The links to them in this
 # folder are for editors and mypy, since a clone on Windows may hold plain files in their place.
@@ -31,6 +42,7 @@ if ((_checkout := Path(__file__).parents[1]) / "lightning_modules").is_dir():
 _HOMES = {
     "GlyphSet": "glyphs.glyphset",
     "Model": "model",
+    "like": "few_shot",
     "load": "model",
     "make_font": "fonts.making",
     "open_source": "sources",

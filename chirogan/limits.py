@@ -28,3 +28,9 @@ def check_ranges(settings: Any, prefix: str = "") -> None:
             if not items or not all(low <= v <= high and v != math.inf for v in items):
                 allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
                 raise ConfigError(f"{key}={value} is out of range: it must be {allowed}")
+
+
+def require_size(size: int | None) -> None:
+    """Of a glyph that is written out."""
+    if size is not None and not 16 <= size <= 1024:
+        raise ConfigError(f"the size must be from 16 to 1024 pixels, not {size}")

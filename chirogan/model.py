@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 import safetensors.torch
@@ -17,23 +18,35 @@ from torch import Tensor, nn
 from torch.nn.modules.module import register_module_parameter_registration_hook
 
 from chirogan import plugins
+from chirogan.components.samples import Sample, pack_samples, unpack_samples
 from chirogan.errors import ConfigError, ModelError, SourceError
 from chirogan.files import MODEL_FILE, PACKAGED, write_bytes
-from chirogan.glyphs.charsets import kind_of
-from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink
-from chirogan.limits import check_ranges, within
+from chirogan.glyphs.charsets import is_hanzi, kind_of
+from chirogan.glyphs.fonts import Font
+from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink, Origin, Source, resized
+from chirogan.limits import check_ranges, require_size, within
 from chirogan.networks.build import build_rnet, build_tnet
 from chirogan.networks.enet import skeletonize
 from chirogan.networks.settings import GeneratorSettings, check_generators
 from chirogan.networks.skeletons import Skeletons, to_ink, to_signed
+from chirogan.networks.tnet import Transformed
 from chirogan.sources import DEFAULT_SOURCE, SourceLike, open_source
+
+if TYPE_CHECKING:
+    from chirogan.components.composing import Composer
+    from chirogan.components.drawing import StyleNetworks
 
 PRETRAINED = Path(__file__).parent / "data" / "pretrained.safetensors"
 # The version also fixes what the settings leave unsaid: the layers, the em, ENet and its width.
-FORMAT_VERSION = 1
-_DAMAGE = AttributeError, ConfigError, LookupError, RuntimeError, TypeError, ValueError
+# Version 2 adds samples. A file without any is still written as version 1.
+FORMAT_VERSION = 2
+_SAMPLES = "samples/"  # before a style's name, among the file's tensors
+DAMAGE = (
+    *(AttributeError, ConfigError, LookupError, RuntimeError, TypeError, ValueError),
+    *(BadZipFile, EOFError, safetensors.SafetensorError),
+)
 # Older releases of torch cannot tell.
-_CPU_HAS_BF16 = bool(
+CPU_HAS_BF16 = bool(
     hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16")
 )
 
@@ -86,6 +99,9 @@ class Model(nn.Module):
         self.rnet = build_rnet(settings.rnet, len(settings.styles), settings.size)
         self.tnet = build_tnet(settings.tnet, len(settings.styles), settings.size)
         self.base = Model(settings.base) if settings.base else None
+        self.samples: dict[str, list[Sample]] = {}
+        """For a style that draws with its own components, the glyphs that give them."""
+        self._composers: dict[str, Composer] = {}
         self.register_buffer("ink_offset", torch.zeros(len(settings.styles)))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
 
@@ -107,7 +123,13 @@ class Model(nn.Module):
         return 16 if self.device.type == "cpu" else 512
 
     def translate(
-        self, text: str | None = None, *, style: str, source: SourceLike = DEFAULT_SOURCE
+        self,
+        text: str | None = None,
+        *,
+        style: str,
+        source: SourceLike = DEFAULT_SOURCE,
+        size: int | None = None,
+        components: bool = True,
     ) -> GlyphSet:
         """Write each distinct character of `text` in `style`.
 
@@ -119,19 +141,86 @@ class Model(nn.Module):
             style: One of `self.styles`.
             source: Where the characters' shapes come from: a sample font's name, a font file, an
                 image or a folder of images, in any style. What it lacks is listed in the result.
+            size: The side of the result in pixels. The default is the model's own.
+            components: Whether a style that has samples draws with them.
         """
+        parts = self.translate_parts(text, style, open_source(source), size, components)
+        return GlyphSet.joined(list(parts))
+
+    def translate_parts(
+        self, text: str | None, style: str, source: Source, size: int | None, components: bool
+    ) -> Iterator[GlyphSet]:
+        """The same a few at a time, so that memory stays bounded."""
         self.require(style)
-        opened = open_source(source)
-        glyphs = GlyphSet.joined(list(opened.parts(text, self.settings.size)))
-        return self.translate_glyphs(glyphs, style=style, source_style=opened.name)
+        for part in source.parts(text, self.settings.size):
+            made = self.translate_glyphs(
+                part, style=style, source_style=source.name, size=size, components=components
+            )
+            kept = np.flatnonzero(~self._redraws(part, style))
+            if size and len(kept) and isinstance(source, Font):
+                chars = "".join(part.chars[place] for place in kept)
+                made.ink[kept] = source.glyphs(chars, size).pick(chars)
+            yield made
 
     def translate_glyphs(
-        self, glyphs: GlyphSet, *, style: str, source_style: str | None = None
+        self,
+        glyphs: GlyphSet,
+        *,
+        style: str,
+        source_style: str | None = None,
+        size: int | None = None,
+        components: bool = True,
     ) -> GlyphSet:
         """The same for glyphs that are drawn already."""
-        ink, known = glyphs.ink.copy(), self._redraws(glyphs, style)
-        ink[known] = self.translate_images(ink[known], style=style, source_style=source_style)
-        return replace(glyphs, ink=ink, generated=True)
+        require_size(size)
+        size = size or self.settings.size
+        known = self._redraws(glyphs, style)
+        origins: dict[str, Origin] = {}
+        ink = np.empty((len(glyphs), size, size), np.uint8)
+        ink[~known] = resized(glyphs.ink[~known], size)
+        if components and style in self.samples:
+            from chirogan.components.drawing import draw  # OpenCV is slow to import
+
+            origins = dict.fromkeys(filter(is_hanzi, glyphs.chars), "drawn")
+            for place, own, origin in draw(glyphs, self.composer(style), self.networks_of(style)):
+                ink[place], known[place] = resized(own[None], size)[0], False
+                origins[glyphs.chars[place]] = origin
+        ink[known] = self.translate_images(
+            glyphs.ink[known], style=style, source_style=source_style, size=size
+        )
+        return replace(glyphs, ink=ink, generated=True, origins=origins)
+
+    def composer(self, style: str) -> "Composer":
+        from chirogan.components.composing import Composer
+
+        samples, composer = self.samples[style], self._composers.get(style)
+        if not composer or composer.samples is not samples:
+            composer = self._composers[style] = Composer(samples)
+        return composer
+
+    def networks_of(self, style: str) -> "StyleNetworks":
+        from chirogan.components.drawing import StyleNetworks
+
+        if self.base and style not in self.settings.styles:
+            return self.base.networks_of(style)
+        index = self.settings.styles.index(style)
+
+        @torch.no_grad()
+        def transform(skeletons: Tensor) -> Transformed:
+            styles = torch.full((len(skeletons),), index, device=self.device)
+            return self.tnet(Skeletons.of(skeletons.to(self.device)), styles)
+
+        @torch.no_grad()
+        def render(points: Tensor) -> NDArray[np.float32]:
+            y = Skeletons.draw(points, self.settings.size).image
+            logits = self._logits(y, index, CPU_HAS_BF16) + self.ink_offset[index]
+            return self.rnet.tidy(logits)[:, 0].cpu().numpy()
+
+        return StyleNetworks(transform, render, self.batch_size)
+
+    def _logits(self, y: Tensor, index: int, bf16: bool) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            return self.rnet.logits(y, torch.full((len(y),), index, device=self.device))
 
     def translate_steps(self, glyphs: GlyphSet, *, style: str) -> Ink:
         """The skeletons, the transformed skeletons and the results of a few glyphs, stacked."""
@@ -158,22 +247,25 @@ class Model(nn.Module):
         source_style: str | None = None,
         transform: bool = True,
         exact: bool = False,
+        size: int | None = None,
     ) -> Ink:
-        """Translate normalised glyphs: bytes of shape (N, size, size), with ink at 255.
+        """Translate normalised glyphs, by the networks alone: bytes of shape (N, size, size).
 
         Only the moment baseline reads `source_style`. Without `transform`, RNet alone draws.
         Unless `exact`, RNet runs in bf16 on a CPU that has it, which is quicker.
         """
         self.require(style)
-        size = self.settings.size
-        if ink.dtype != np.uint8 or ink.shape[1:] != (size, size):
-            raise SourceError(f"glyphs must be uint8 of shape (N, {size}, {size}), not {ink.shape}")
-        result, bf16 = np.zeros_like(ink), _CPU_HAS_BF16 and not exact
+        own = self.settings.size
+        if ink.dtype != np.uint8 or ink.shape[1:] != (own, own):
+            raise SourceError(f"glyphs must be uint8 of shape (N, {own}, {own}), not {ink.shape}")
+        size, bf16 = size or own, CPU_HAS_BF16 and not exact
+        result = np.zeros((len(ink), size, size), np.uint8)
         inked = np.flatnonzero(ink.max(axis=(1, 2)) >= INK_THRESHOLD)
         for start in range(0, len(inked), self.batch_size):
             chosen = inked[start : start + self.batch_size]
-            steps = self.steps(torch.from_numpy(ink[chosen]), style, source_style, transform, bf16)
-            result[chosen] = steps.result.cpu().numpy()
+            some = torch.from_numpy(ink[chosen])
+            steps = self.steps(some, style, source_style, transform, bf16, size)
+            result[chosen] = resized(steps.result.cpu().numpy(), size)
         return result
 
     @torch.no_grad()
@@ -184,22 +276,34 @@ class Model(nn.Module):
         source_style: str | None = None,
         transform: bool = True,
         bf16: bool = False,
+        size: int = 0,
     ) -> Steps:
-        """ENet, TNet and RNet on one batch with no blank glyph."""
+        """ENet, TNet and RNet on one batch with no blank glyph. A larger `size` is the result's."""
         self.require(style)
         own = self.settings.styles
         if self.base and style not in own:
-            return self.base.steps(ink, style, source_style, transform, bf16)
+            return self.base.steps(ink, style, source_style, transform, bf16, size)
         index, source = own.index(style), own.index(source_style) if source_style in own else None
         ink = ink.to(self.device)
         y = Skeletons.of(skeletonize(ink)) if self.uses_skeletons else Skeletons(to_signed(ink))
         styles = torch.full((len(ink),), index, device=self.device)
         y_hat = self.tnet(y._replace(style=source), styles).skeletons if transform else y
-        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
-            logits = self.rnet.logits(y_hat.image, styles)
+        logits = self._logits(y_hat.image, index, bf16)
         if transform:
             logits = logits + self.ink_offset[index]
-        return Steps(*map(to_ink, (y.image, y_hat.image, self.rnet.finish(logits))))
+        larger = size > self.settings.size
+        result = self.rnet.enlarged(logits, size) if larger else self.rnet.finish(logits)
+        return Steps(*map(to_ink, (y.image, y_hat.image, result)))
+
+    @torch.no_grad()
+    def offset_for(self, y: Skeletons, index: int, area: float) -> float:
+        """The `ink_offset` that gives the translations of `y` into that style this mean area."""
+        style = torch.full((len(y.image),), index, device=self.device)
+        logits = self.rnet.logits(self.tnet(y, style).skeletons.image, style)
+        paper, offset = max(1, logits.numel() - round(area * len(logits))), 0.0
+        for _ in range(3):  # since tidying itself depends on the offset
+            offset -= float(self.rnet.tidy(logits + offset).flatten().kthvalue(paper).values)
+        return offset
 
     def require(self, style: str) -> None:
         if style not in self.styles:
@@ -207,11 +311,18 @@ class Model(nn.Module):
 
     def save(self, path: str | os.PathLike[str], dtype: torch.dtype = torch.float32) -> None:
         """Write the model file. `torch.float16` halves it, and rounds the weights."""
+        write_bytes(Path(path), self.to_bytes(dtype))
+
+    def to_bytes(self, dtype: torch.dtype = torch.float32) -> bytes:
         tensors = {
             name: each.to("cpu", dtype).contiguous() for name, each in self.state_dict().items()
         }
-        header = json.dumps({"format_version": FORMAT_VERSION, **asdict(self.settings)})
-        write_bytes(Path(path), safetensors.torch.save(tensors, {"chirogan": header}))
+        for style, samples in self.samples.items():
+            stored = bytearray(pack_samples(samples))
+            tensors[_SAMPLES + style] = torch.frombuffer(stored, dtype=torch.uint8)
+        version = FORMAT_VERSION if self.samples else 1
+        header = json.dumps({"format_version": version, **asdict(self.settings)})
+        return safetensors.torch.save(tensors, {"chirogan": header})
 
 
 def model_file(path: str | os.PathLike[str] | None) -> Path:
@@ -228,27 +339,35 @@ def load(
     user's own generator needs that class among `imports`, as `mine.py:Mine`.
     """
     plugins.import_classes(imports)
-    if device == "auto":
-        device = "cuda" if torch.cuda.is_available() else "cpu"
     file = model_file(path)
     if not file.is_file():
         raise ModelError(f"{file}: no such model; `chirogan train` writes one when it finishes")
     try:
         with safetensors.safe_open(file, "pt") as stored:
             header = json.loads(stored.metadata()["chirogan"])
-        if (version := header.pop("format_version")) != FORMAT_VERSION:
+        if (version := header.pop("format_version")) not in (1, FORMAT_VERSION):
             raise ModelError(f"{file}: has format {version}, which needs a newer chirogan")
         settings, tensors = ModelSettings.parse(header), safetensors.torch.load_file(file)
-        with _at_most(sum(each.numel() for each in tensors.values())):
+        stored_samples = {
+            name.removeprefix(_SAMPLES): unpack_samples(tensors.pop(name).numpy().tobytes())
+            for name in list(tensors)
+            if name.startswith(_SAMPLES)
+        }
+        with at_most(sum(each.numel() for each in tensors.values())):
             model = Model(settings)
         model.load_state_dict(tensors)
-    except (*_DAMAGE, safetensors.SafetensorError) as error:
+        model.samples = stored_samples
+    except DAMAGE as error:
         raise ModelError(f"{file}: not a chirogan model, or a damaged one") from error
-    return model.to(device).eval()
+    return model.to(device_named(device)).eval()
+
+
+def device_named(name: str) -> str:
+    return name if name != "auto" else "cuda" if torch.cuda.is_available() else "cpu"
 
 
 @contextmanager
-def _at_most(weights: int) -> Iterator[None]:
+def at_most(weights: int) -> Iterator[None]:
     """Stop this thread from building more weights than a file holds, before they take memory."""
     thread = threading.get_ident()
 

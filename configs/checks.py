@@ -28,13 +28,18 @@ def _check_stages(config: Config) -> None:
     if config.stages != [name for name in STAGES if name in config.stages]:
         raise ConfigError(f"stages={config.stages} must be some of {', '.join(STAGES)}, in order")
     rnet, tnet = config.networks.rnet.learns(), config.networks.tnet.learns()
-    if rnet and "rnet" not in config.stages and not config.start_from:
+    if ("base" in config.stages) != bool(config.data.fonts):
+        raise ConfigError("the stage base and data.fonts=FOLDER need each other")
+    if "base" in config.stages and (config.stages[1:] or config.calibrate_ink):
+        raise ConfigError("the stage base takes no other stage, and no calibrate_ink")
+    if rnet and not {"rnet", "base"} & set(config.stages) and not config.start_from:
         raise ConfigError("stages without rnet need start_from=RUN or start_from=CHECKPOINT")
     if tnet and not config.stages and not config.start_from:
         raise ConfigError("stages is empty, so nothing would be trained")
     if config.init and "polish" in config.stages:
         raise ConfigError("with init there is no polish, which needs the glyphs of every style")
     possible = {"rnet": rnet, "tnet": tnet, "joint": rnet and tnet, "polish": rnet}
+    possible["base"] = config.networks.rnet.kind == config.networks.tnet.kind == "compact"
     ranks = config.trainer.ranks()
     if ranks > 1 and not config.stages:
         raise ConfigError("with no stages, leave trainer.devices and trainer.num_nodes at 1")
@@ -69,8 +74,9 @@ def _check_kinds(config: Config) -> None:
     for_warps = config.rnet.foreign or any(stage.guide or stage.bend for stage in of_tnet)
     if for_warps and tnet.kind != "compact" and not is_class(tnet.kind):
         raise ConfigError("guide, bend and rnet.foreign need networks.tnet.kind=compact")
-    if config.rnet.match and not config.rnet.has_critics():
-        raise ConfigError("rnet.match needs a critic: set rnet.adv or rnet.cls above 0")
+    for name in ("rnet", "base"):
+        if (stage := getattr(config, name)).match and not stage.has_critics():
+            raise ConfigError(f"{name}.match needs a critic: set {name}.adv or {name}.cls above 0")
     if rnet.kind == "none" and (tnet.kind in ("compact", "moments") or config.calibrate_ink):
         raise ConfigError("a compact or moments TNet, and calibrate_ink, need an RNet")
     if config.init and (rnet.kind, tnet.kind, tnet.separate) != ("compact", "compact", False):

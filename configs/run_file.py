@@ -18,6 +18,7 @@ _PATHS = (
     "start_from",
     "init",
     "data.charset",
+    "data.fonts",
     "data.cache_dir",
     "judges.weights",
     "judges.lpips",

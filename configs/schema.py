@@ -13,7 +13,7 @@ from chirogan.networks.settings import CriticSettings, GeneratorSettings
 from chirogan.plugins import is_class
 
 PAPER_STAGES = ("rnet", "tnet", "joint")
-STAGES = (*PAPER_STAGES, "polish")
+STAGES = (*PAPER_STAGES, "polish", "base")
 FIXED = (
     *("joint.muon", "joint.passes", "networks.rnet.shrink", "networks.rnet.separate"),
     *("polish.muon", "polish.beta1", "polish.beta2", "polish.warmup", "polish.decay"),
@@ -42,6 +42,8 @@ class DataConfig:
     """Give each training character to one style only, as a figure called unpaired must."""
     tasks: list[str] = field(default_factory=list)
     """The directions that get columns in an evaluation's table, each as `source/target`."""
+    fonts: str | None = None
+    """For the stage `base`: a folder of fonts, with a subfolder for each kind."""
     cache_dir: str | None = None
     """By default the user's cache folder."""
 
@@ -70,7 +72,7 @@ class StageConfig:
     beta2: float = _number(0.999, within(0, 0.9999))
     """Adam's second beta, for the generator."""
     muon: bool = False
-    """Ours: Muon moves the generator's inner convolutions. Such a step is no CUDA graph."""
+    """Ours: Muon moves the generator's inner convolutions."""
     warmup: float = _number(0.0, within(0, 1))
     """The share of the stage over which the rates rise from zero."""
     decay: float = _number(0.5, within(0, 1))
@@ -121,6 +123,30 @@ class RNetStageConfig(AdversarialStageConfig):
     """Ours: the rate of the network that registers them, if that is not `lr`."""
     shift: int = _number(0, within(0, 16))
     """Ours: skeleton and glyph are moved together by up to this many pixels, for a small set."""
+
+
+@dataclass
+class BaseStageConfig(RNetStageConfig):
+    """Ours: the one stage of a base model."""
+
+    guide: float = _number(100.0)
+    """The weight of TNet's distance to the paired skeleton."""
+    designs: int = _number(4096, within(1, 65_536))
+    """How many are varied from the fonts."""
+    glyphs: int = _number(96, within(2, 4096))
+    """Of each design."""
+    references: int = _number(7, within(1, 63))
+    """The glyphs that show a style in training, at most."""
+    code: int = _number(64, within(1, 1024))
+    """The numbers in which an encoder gives a style."""
+    encoder_widths: list[int] = field(
+        default_factory=lambda: [40, 56, 72], metadata=within(1, 2048)
+    )
+    """Channels at each resolution of the two style encoders."""
+    registrar_widths: list[int] = field(
+        default_factory=lambda: [32, 48, 64, 72], metadata=within(1, 2048)
+    )
+    """The same for the registrar."""
 
 
 @dataclass
@@ -242,7 +268,8 @@ class Config:
     seed: int = _number(0, within(0, 2**32 - 1))
     """Decides the first weights and every batch."""
     stages: list[str] = field(default_factory=lambda: list(PAPER_STAGES))
-    """Some of `rnet`, `tnet` (Stage I), `joint` (Stage II) and `polish`, in this order."""
+    """Some of `rnet`, `tnet` (Stage I), `joint` (Stage II) and `polish`, in this order. Or `base`
+    alone."""
     start_from: str | None = None
     """A checkpoint or a run folder that supplies the stages before the first of `stages`."""
     init: str | None = None
@@ -254,6 +281,7 @@ class Config:
     rnet: RNetStageConfig = field(default_factory=RNetStageConfig)
     tnet: TNetStageConfig = field(default_factory=TNetStageConfig)
     joint: JointStageConfig = field(default_factory=JointStageConfig)
+    base: BaseStageConfig = field(default_factory=BaseStageConfig)
     polish: PolishStageConfig = field(default_factory=PolishStageConfig)
     direct: DirectConfig = field(default_factory=DirectConfig)
     judges: JudgesConfig = field(default_factory=JudgesConfig)
@@ -263,5 +291,6 @@ class Config:
     def classes(self) -> list[str]:
         """Those of the user's own that it names."""
         kinds = (each.kind for each in vars(self.networks).values())
-        terms = self.rnet.losses + self.tnet.losses + self.joint.losses
+        stages = self.rnet, self.tnet, self.joint, self.base
+        terms = [term for stage in stages for term in stage.losses]
         return [*filter(is_class, kinds), *terms, *self.trainer.callbacks, *self.log.loggers]

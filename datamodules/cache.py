@@ -55,24 +55,28 @@ def identity(source: Source, text: str, size: int) -> str:
     return hashlib.sha256(json.dumps([2, source.digest(), text, size]).encode()).hexdigest()
 
 
-def extract(source: Source, text: str, size: int, folder: Path) -> Extracted:
+def extract(
+    source: Source, text: str, size: int, folder: Path, *, doubts: bool = True
+) -> Extracted:
     """Read from the cache, filling it first if need be. Other processes wait for the first."""
     parts = [VERSION, RASTERISER, identity(source, text, size), source.file_names()]
+    parts += [] if doubts or source.is_sample else ["unchecked"]
     key = hashlib.sha256(json.dumps(parts).encode()).hexdigest()
     path = folder / f"{key[:32]}.safetensors"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
-        tensors, about = read_entry(path) or write_entry(path, *_drawn(source, text, size))
+        tensors, about = read_entry(path) or write_entry(path, *_drawn(source, text, size, doubts))
     notes = [*source.notes, *(Note(*each) for each in about.pop("notes"))]
     skeletons = Pixels(tensors["coordinates"], tensors["counts"])
     return Extracted(key, notes=notes, glyphs=tensors["glyphs"], skeletons=skeletons, **about)
 
 
-def _drawn(source: Source, text: str, size: int) -> Entry:
+def _drawn(source: Source, text: str, size: int, doubts: bool) -> Entry:
     about: dict[str, Any] = {"chars": "", "missing": "", "blank": "", "notes": []}
     parts = []
     for glyphs in source.parts(text, size, every=True):
-        doubt_labels(glyphs, source)
+        if doubts:
+            doubt_labels(glyphs, source)
         about = {name: value + getattr(glyphs, name) for name, value in about.items()}
         ink = torch.from_numpy(glyphs.ink)
         parts.append((pack_glyphs(ink), *Pixels.of(skeletonize(ink))))

@@ -16,8 +16,9 @@ import torch
 from lightning.pytorch import LightningDataModule
 from platformdirs import user_cache_path
 
-from chirogan.configs.schema import DataConfig
+from chirogan.configs.schema import BaseStageConfig, DataConfig
 from chirogan.datamodules.cache import Extracted, extract, identity, unpack_glyphs
+from chirogan.datamodules.designs import Designs, fonts_in
 from chirogan.datamodules.store import Batch, Store
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import Split, can_pair, gb2312, is_label, read_charset, split_of
@@ -37,7 +38,7 @@ DEVICE_SHARE = 0.5  # of a GPU's free memory that the training set may take
 class Stream:
     """An epoch of batches. Each is seeded by its step, so there is no position to save."""
 
-    store: Store
+    store: Store | Designs
     seed: str
     glyphs_per_step: int
     rank: int = 0
@@ -64,10 +65,12 @@ class GlyphDataModule(LightningDataModule):
         self.config = config
         self.styles = list(config.styles)
         self.cache_folder = Path(config.cache_dir or user_cache_path("chirogan")).expanduser()
-        self._sources = [open_source(source) for source in config.styles.values()]
-        if len({each.pairs_folder for each in self._sources} - {None}) > 1:
+        self.sources = [open_source(source) for source in config.styles.values()]
+        if len({each.pairs_folder for each in self.sources} - {None}) > 1:
             raise SourceError("data.styles can take its pairs from only one folder")
         self._text = read_charset(config.charset) if config.charset else None
+        self.fonts = fonts_in(Path(config.fonts).expanduser()) if config.fonts else []
+        """Those that a base model learns from, each with its kind."""
 
     @override
     def setup(self, stage: str = "fit", *, report: bool = False) -> None:
@@ -81,7 +84,7 @@ class GlyphDataModule(LightningDataModule):
         self.notes: dict[str, list[Note]] = {}
         self._whole: set[str] = set()
         self._chosen: list[list[int]] = []
-        for number, (name, source) in enumerate(zip(self.styles, self._sources, strict=True)):
+        for number, (name, source) in enumerate(zip(self.styles, self.sources, strict=True)):
             style = extract(source, self._text_of(source), config.size, self.cache_folder)
             if not isinstance(source, Font) and len(style.chars) < FEW_IMAGES:
                 self._whole.add(name)
@@ -120,11 +123,18 @@ class GlyphDataModule(LightningDataModule):
 
     def identities(self) -> dict[str, str]:
         """For each style, a hash of all that decides which glyphs it has."""
-        sources = zip(self.styles, self._sources, strict=True)
-        return {name: identity(s, self._text_of(s), self.config.size) for name, s in sources}
+        sources = zip(self.styles, self.sources, strict=True)
+        found = {name: identity(s, self._text_of(s), self.config.size) for name, s in sources}
+        fonts = "".join(kind + font.digest() for kind, font in self.fonts)
+        return found | ({"data.fonts": hashlib.sha256(fonts.encode()).hexdigest()} if fonts else {})
+
+    def designs(self, config: BaseStageConfig, seed: int, device: torch.device) -> Designs:
+        size, folder = self.config.size, self.cache_folder
+        fonts = [extract(f, self._text_of(f), size, folder, doubts=False) for _, f in self.fonts]
+        return Designs.varied(fonts, [kind for kind, _ in self.fonts], config, seed, device)
 
     def digests(self) -> dict[str, str]:
-        return {name: each.digest() for name, each in zip(self.styles, self._sources, strict=True)}
+        return {name: each.digest() for name, each in zip(self.styles, self.sources, strict=True)}
 
     def _text_of(self, source: Source) -> str:
         """By default a font also gives each character that some images show, to pair with them."""
@@ -135,7 +145,7 @@ class GlyphDataModule(LightningDataModule):
             return "".join(c for c in chars if c in asked or not is_label(c))[:limit]
         if self._text:
             return self._text[:limit]
-        shown = "".join(self._text_of(s) for s in self._sources if not isinstance(s, Font))
+        shown = "".join(self._text_of(s) for s in self.sources if not isinstance(s, Font))
         return "".join(dict.fromkeys([*gb2312()[:limit], *filter(is_label, shown)]))
 
     def _split(self, style: str, char: str) -> Split:
@@ -199,9 +209,12 @@ class GlyphDataModule(LightningDataModule):
     def stream(self, stage: Any) -> Stream:
         """The batches of a stage's LightningModule, which depend on its name and its schedule."""
         seed, schedule = f"{stage.config.seed}/{stage.name}", stage.schedule
-        glyphs, translating = schedule.batch_size * schedule.critic_steps, stage.name != "rnet"
+        glyphs, translating = (
+            schedule.batch_size * schedule.critic_steps,
+            "G_T" in stage.generators or stage.name == "polish",
+        )
         ranks = stage.global_rank, stage.ranks
-        return Stream(self.store, seed, glyphs, *ranks, translating, lambda: stage.step)
+        return Stream(stage.training_set(), seed, glyphs, *ranks, translating, lambda: stage.step)
 
     @override
     def train_dataloader(self) -> Stream:

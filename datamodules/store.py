@@ -123,11 +123,11 @@ class Store:
         steps = torch.arange(count, device=self.sizes.device)
         return self.first[:, None] + steps * self.sizes[:, None] // count
 
-    def points(self, index: Tensor) -> Tensor:
+    def points(self, index: Tensor, length: int = 0) -> Tensor:
         pixels = Pixels(self.coordinates, self.counts)
-        return pixels.take(self.starts[index], self.counts[index], self.longest)
+        return pixels.take(self.starts[index], self.counts[index], length or self.longest)
 
-    def _pick(self, style: Tensor, chance: Tensor) -> Tensor:
+    def pick(self, style: Tensor, chance: Tensor) -> Tensor:
         return self.first[style] + (chance.double() * self.sizes[style]).long()
 
     def draw(self, count: int, seed: int, *, translating: bool = False) -> Batch:
@@ -146,11 +146,11 @@ class Store:
         target = (aim.double() * styles).long()
         if turns < styles:
             target = (source + 1 + (aim.double() * (styles - 1)).long()) % styles
-        index = self._pick(source, pick)
+        index = self.pick(source, pick)
         partner = self.partners[index, target]
         paired = partner >= 0
         if translating and turns < styles:
-            index, partner = torch.where(paired, partner, self._pick(target, shake)), index
+            index, partner = torch.where(paired, partner, self.pick(target, shake)), index
             source, target = target, source
         partner = torch.where(paired, partner, index)
         return Batch(

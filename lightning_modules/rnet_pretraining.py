@@ -4,13 +4,13 @@ from typing import NamedTuple, override
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
+from chirogan.configs.schema import RNetStageConfig
 from chirogan.datamodules.store import Batch
 from chirogan.lightning_modules.adversarial import AdversarialStage, CriticInputs
 from chirogan.losses import additions, guide, paper
 from chirogan.losses.paper import Terms
-from chirogan.networks.skeletons import Skeletons, displace, to_signed
+from chirogan.networks.skeletons import Skeletons, displace, shifted, to_signed
 
 REGISTRAR_WEIGHT = 100  # as `tnet.guide` in the presets, so that `bend` means the same for both
 
@@ -26,35 +26,42 @@ class RNetPretraining(AdversarialStage[Rendered]):
     name = "rnet"
     generators: tuple[str, ...] = ("G_R",)
     critics = ("D_R",)
+    schedule: RNetStageConfig
 
     @override
     def build(self) -> None:
         super().build()
-        if self.config.rnet.foreign and self.data.store.pairing() != "none":
+        if self.schedule.foreign and self.has_partners():
             self.generators += ("registrar",)
         self.mismatch = guide.Mismatch()
 
+    def has_partners(self) -> bool:
+        return self.data.store.pairing() != "none"
+
+    def logits(self, y: Tensor, batch: Batch) -> Tensor:
+        return self.model.rnet.logits(y, batch.source)
+
     @override
     def peak_rate(self, name: str) -> float:
-        return (name == "registrar" and self.config.rnet.registrar_lr) or super().peak_rate(name)
+        return (name == "registrar" and self.schedule.registrar_lr) or super().peak_rate(name)
 
     @override
     def generate(self, batch: Batch) -> Rendered:
-        size, wobble = self.config.data.size, self.config.rnet.wobble
+        size, wobble = self.config.data.size, self.schedule.wobble
         registers = "registrar" in self.generators
         points, registration = self._register(batch) if registers else (batch.points, {})
         if wobble:
             points = displace(points.float(), batch.wobble * (2 * wobble / size), size)
         x = to_signed(batch.ink)
-        if reach := self.config.rnet.shift:
-            x, points = _shifted(x, points, torch.stack([batch.mix, batch.swap], 1), reach)
-        logits = self.networks.model.rnet.logits(Skeletons.draw(points, size).image, batch.source)
+        if reach := self.schedule.shift:
+            x, points = shifted(x, points, torch.stack([batch.mix, batch.swap], 1), reach)
+        logits = self.logits(Skeletons.draw(points, size).image, batch)
         return Rendered(x, logits, logits.tanh(), registration)
 
     def _register(self, batch: Batch) -> tuple[Tensor, Terms]:
         """The batch's points, the first few replaced by their partners' laid over them."""
         size = self.config.data.size
-        count = max(1, round(self.config.rnet.foreign * len(batch.ink)))
+        count = max(1, round(self.schedule.foreign * len(batch.ink)))
         own, other = (Skeletons.draw(each[:count], size) for each in (batch.points, batch.partner))
         flow = self.nets["registrar"](other, own, batch.source[:count])
         maps, goal = guide.directions(other, flow), guide.directions(own)
@@ -64,7 +71,7 @@ class RNetPretraining(AdversarialStage[Rendered]):
         }
         moved = displace(batch.partner[:count].float(), flow.detach(), size)
         # From a skeleton that does not fit, RNet would only learn to hedge with grey.
-        fits = guide.likeness(maps.detach(), goal) >= self.config.rnet.foreign_fit
+        fits = guide.likeness(maps.detach(), goal) >= self.schedule.foreign_fit
         terms["fits"] = 0, fits.float().mean()
         moved = torch.where(fits[:, None, None], moved, batch.points[:count])
         return torch.cat([moved, batch.points[count:]]), terms
@@ -75,7 +82,7 @@ class RNetPretraining(AdversarialStage[Rendered]):
 
     @override
     def generator_terms(self, batch: Batch, fakes: Rendered) -> dict[str, Terms]:
-        weights = self.config.rnet
+        weights = self.schedule
         output = self.nets["D_R"](fakes.drawn) if self.critics else None
         terms = paper.renderer_terms(
             output,
@@ -93,13 +100,3 @@ class RNetPretraining(AdversarialStage[Rendered]):
                 on_truth = self.nets["D_R"](fakes.x)
             terms["match"] = weights.match, additions.feature_distance(output, on_truth)
         return {"G_R": terms} | ({"registrar": fakes.registration} if fakes.registration else {})
-
-
-def _shifted(x: Tensor, points: Tensor, chance: Tensor, reach: int) -> tuple[Tensor, Tensor]:
-    """Each glyph and its points, moved by the whole pixels that its two `chance`s choose."""
-    size, starts = x.shape[-1], (chance * (2 * reach + 1)).long().clamp_max(2 * reach)
-    columns, rows = (starts[..., None] + torch.arange(size, device=x.device)).unbind(1)
-    each = torch.arange(len(x), device=x.device)[:, None, None]
-    padded = F.pad(x[:, 0], (reach,) * 4, value=-1)
-    moved = padded[each, rows[:, :, None], columns[:, None]]
-    return moved[:, None], points + (reach - starts)[:, None]

@@ -11,6 +11,7 @@ from lightning.pytorch import Callback
 from lightning.pytorch.loggers import Logger
 
 from chirogan import plugins
+from chirogan.base_model import BASE_FILE
 from chirogan.callbacks.checkpoints import Checkpoints
 from chirogan.callbacks.progress import Progress
 from chirogan.callbacks.samples import SampleSheet, write_sheet
@@ -22,13 +23,16 @@ from chirogan.experiments import adapting
 from chirogan.experiments.calibration import calibrate_ink, fit_moments
 from chirogan.experiments.run_folder import Provenance, RunFolder, portable_settings
 from chirogan.files import write_output
+from chirogan.glyphs.glyphset import SIZE
+from chirogan.lightning_modules.base_pretraining import BasePretraining
 from chirogan.lightning_modules.direct_translation import DirectTranslation
 from chirogan.lightning_modules.joint_training import JointTraining
 from chirogan.lightning_modules.rnet_finetuning import RNetFineTuning
 from chirogan.lightning_modules.rnet_pretraining import RNetPretraining
 from chirogan.lightning_modules.tnet_pretraining import TNetPretraining
-from chirogan.model import load
+from chirogan.model import PRETRAINED, Model, load, model_file
 from chirogan.networks.moments import MomentTNet
+from chirogan.networks.tnet import WarpTNet
 from chirogan.training import checkpoint
 from chirogan.training.checkpoint import Checkpoint
 from chirogan.training.launch import build_trainer
@@ -43,6 +47,7 @@ MODULES: dict[str, Callable[..., Stage[Any]]] = {
     "tnet": TNetPretraining,
     "joint": JointTraining,
     "polish": RNetFineTuning,
+    "base": BasePretraining,
 }
 
 
@@ -71,10 +76,16 @@ def train(config: Config) -> dict[str, Any]:
             from chirogan.datamodules.judging import prepare_judges  # timm is slow to import
 
             evaluator.judges = prepare_judges(data, config.judges, probe.strategy.root_device)
-        if base := load(config.init) if config.init else None:
+        base = load(config.init) if config.init else None
+        if base and networks.base:
+            networks.base.start_from(base)
+        elif base:
             evaluator.targets = adapting.new_styles(base, data, config)
             data.store.taught = torch.tensor(list(map(data.styles.index, evaluator.targets)))
-            adapting.start_from(base, networks, data.store)
+            if model_file(config.init) == PRETRAINED:
+                adapting.start_from_base_model(networks, data.store)
+            else:
+                adapting.start_from(base, networks, data.store)
         state = _take_up(origin, folder, networks)
         loggers = stack.enter_context(open_loggers(config, folder.path)) if leads else []
         loggers += [plugins.maker(each, Logger)() for each in config.log.loggers]
@@ -85,14 +96,34 @@ def train(config: Config) -> dict[str, Any]:
             _fit(name, config, folder, data, networks, loggers, state)
         if not leads:
             return {}
+        if networks.base:
+            networks.base.save(folder.path / BASE_FILE)
+            networks.lend_base(data.store)
         networks.model.to(probe.strategy.root_device)
         if isinstance(networks.model.tnet, MomentTNet):
             fit_moments(networks.model.tnet, data.store, config.data.size)
         if config.calibrate_ink:
             calibrate_ink(networks.model, data.store)
-        if base:
+        if base and not networks.base:
             networks.model = adapting.joined(base, networks.model, evaluator.targets)
+        _collect_samples(networks.model, config, data)
         return _finish(config, folder, data, networks, loggers)
+
+
+def _collect_samples(model: Model, config: Config, data: GlyphDataModule) -> None:
+    """For each of the user's styles that was learned with labels, its training glyphs."""
+    if config.data.pairs == "never" or config.data.size != SIZE:
+        return
+    for style, source in zip(data.styles, data.sources, strict=True):
+        if (
+            style in data.evaluator.targets
+            and not source.is_sample
+            and isinstance(model.tnet, WarpTNet)
+        ):
+            from chirogan.components.collecting import collect  # OpenCV is slow to import
+
+            if samples := collect(source, data.trained_chars[style], model.networks_of(style)):
+                model.samples[style] = samples
 
 
 def _provenance(config: Config, data: GlyphDataModule) -> Provenance:

@@ -5,19 +5,19 @@ import pytest
 import torch
 
 import chirogan
+from chirogan.base_model import load_base
 from chirogan.configs import load_config
 from chirogan.errors import ConfigError, ModelError
 from chirogan.glyphs.charsets import gb2312
-from chirogan.lightning_modules.rnet_pretraining import _shifted
 from chirogan.lightning_modules.run import train
-from chirogan.networks.skeletons import Skeletons
+from chirogan.networks.skeletons import Skeletons, shifted
 from chirogan.scans.folders import write_folder
 
 SHORT = "rnet.steps=2", "tnet.steps=2", "data.max_glyphs=60"
 
 
 def ink(model, style):
-    return model.translate("永和", style=style).ink
+    return model.translate("永和", style=style, components=False).ink
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,9 @@ def test_a_lone_style_starts_from_the_packaged_model(arguments, init):
 def test_a_new_style_starts_as_the_nearest_and_harms_none(smoke, tmp_path):
     write_folder(chirogan.open_source("round").glyphs(gb2312()[:30]), tmp_path / "mine")
     rates = "rnet.lr=1e-9", "tnet.lr=1e-9", "calibrate_ink=false"
-    config = smoke(f"data.styles.mine={tmp_path / 'mine'}", *SHORT, *rates, preset="adapt")
+    chirogan.load().save(own := tmp_path / "own.safetensors")
+    given = f"init={own}", f"data.styles.mine={tmp_path / 'mine'}"
+    config = smoke(*given, *SHORT, *rates, preset="adapt")
     train(config)
     old, new = chirogan.load(), chirogan.load(config.run_dir)
     assert new.styles == [*old.styles, "mine"]
@@ -48,6 +50,17 @@ def test_a_new_style_starts_as_the_nearest_and_harms_none(smoke, tmp_path):
         np.testing.assert_array_equal(ink(new, style), ink(old, style))
     assert np.mean((ink(new, "mine") > 127) != (ink(old, "round") > 127)) < 0.02
     assert new.settings.trained_chars["mine"] == gb2312()[:30]
+    assert set(new.translate(gb2312()[:30], style="mine").origins.values()) == {"written"}
+
+
+def test_the_packaged_model_lends_the_base_models_generators(smoke, tmp_path):
+    write_folder(glyphs := chirogan.open_source("brush").glyphs(gb2312()[:8]), tmp_path / "mine")
+    still = "rnet.lr=1e-9", "tnet.lr=1e-9", "calibrate_ink=false", "data.pairs=never"
+    config = smoke(f"data.styles.mine={tmp_path / 'mine'}", *SHORT, *still, preset="adapt")
+    train(config)
+    new, lent = chirogan.load(config.run_dir), load_base().model_of({"mine": glyphs})
+    assert not new.samples  # they would need the labels
+    assert np.mean((ink(new, "mine") > 127) != (ink(lent, "mine") > 127)) < 0.02
 
 
 def test_additions_pile_up_and_a_name_can_be_learned_anew(smoke, finished):
@@ -88,6 +101,6 @@ def test_a_shift_moves_glyph_and_skeleton_together():
     generator = torch.Generator().manual_seed(0)
     points = torch.randint(8, 56, (20, 30, 2), generator=generator).float()
     chance = torch.rand(20, 2, generator=generator)
-    x, moved = _shifted(Skeletons.draw(points, 64).image, points, chance, 4)
+    x, moved = shifted(Skeletons.draw(points, 64).image, points, chance, 4)
     assert torch.equal(x, Skeletons.draw(moved, 64).image)
     assert (moved - points).unique().tolist() == list(range(-4, 5))

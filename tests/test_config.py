@@ -10,7 +10,8 @@ from chirogan.errors import ConfigError
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_loads_and_survives_being_saved(preset, tmp_path):
-    config = load_config(preset, "data.styles.no=0010", "data.styles.王羲之 v1.2=a=b.ttf")
+    needed = ["data.fonts=fonts"] if preset == "base" else []
+    config = load_config(preset, *needed, "data.styles.no=0010", "data.styles.王羲之 v1.2=a=b.ttf")
     beside = {"kai": "kai"} if config.init else {}
     assert config.data.styles == beside | {"no": "0010", "王羲之 v1.2": "a=b.ttf"}
     for write in (to_yaml, explained):

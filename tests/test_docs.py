@@ -13,9 +13,10 @@ from chirogan.cli import main, parse
 from chirogan.configs import load_config
 from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.metrics.evaluator import Evaluator
+from chirogan.scans.folders import write_folder
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "chirogan/data/pretrained.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *ROOT.glob("chirogan/data/*.md"), *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -29,6 +30,7 @@ def test_links_commands_and_examples(page, finished, tmp_path, monkeypatch):
         (tmp_path / name).touch()
     (tmp_path / "runs").mkdir()
     (tmp_path / "runs/mine").symlink_to(finished)
+    write_folder(chirogan.open_source("brush").glyphs("清明"), tmp_path / "mine")
     for line in re.findall(r"^chirogan (.*)", text, re.MULTILINE):
         arguments = parse(shlex.split(line, comments=True))
         if arguments.command == "train":

@@ -76,7 +76,7 @@ def test_the_true_glyphs_score_perfectly_and_a_missing_one_is_named(quiet, capsy
 
 
 def test_our_own_pictures_score_as_the_model_does(quiet, finished, monkeypatch):
-    monkeypatch.setattr("chirogan.model._CPU_HAS_BF16", False)
+    monkeypatch.setattr("chirogan.model.CPU_HAS_BF16", False)
     main(["export", *DATA, quiet[0], "--out=split"])
     main(
         ["translate", "split/val/kai", f"--model={finished}", "--style=song", "--out=ours/kai/song"]

@@ -154,7 +154,7 @@ def test_completing_replaces_a_blank_glyph_and_goes_beyond_the_bmp(model, tmp_pa
 
 def test_completing_needs_a_style_that_was_trained_on_the_font(halves, smoke, tmp_path):
     command = ["font", f"--complete={halves['brush']}", "--text=永", f"--out={tmp_path}/a.ttf"]
-    with pytest.raises(SystemExit, match=f"chirogan train data.styles.mine={halves['brush']}"):
+    with pytest.raises(SystemExit, match="Leave out --model and --style"):
         main([*command, "--style=brush"])
     train(smoke(f"data.styles.mine={halves['brush']}"))
     main([*command, "--style=mine", f"--model={tmp_path / 'run'}"])
@@ -172,7 +172,7 @@ def test_completing_needs_a_style_that_was_trained_on_the_font(halves, smoke, tm
         ("--complete=brush.ttf --force --out=./brush.ttf", "is one of the inputs"),
         ("--complete=song.otf --force --text=永 --out=a.ttf", "has to end in .otf"),
         (f"--complete=brush.ttf --force --text={KEPT[0]} --out=a.ttf", "it lacks none"),
-        ("--complete=brush.ttf --style=mine --out=a.ttf", "chirogan train data.styles.mine="),
+        ("--complete=brush.ttf --style=mine --out=a.ttf", "Leave out --model and --style"),
         ("--complete=variable.ttf --force --out=a.ttf", "is a variable font"),
         ("--charset=lost.txt --out=a.ttf", "lost.txt"),
     ],

@@ -6,12 +6,13 @@ from torch.nn.functional import cross_entropy
 
 import chirogan
 from chirogan.datamodules.datamodule import Stream
-from chirogan.lightning_modules.run import MODULES
+from chirogan.lightning_modules.run import MODULES as ALL_MODULES
 from chirogan.losses import paper
 from chirogan.networks.skeletons import Skeletons
 from chirogan.training.launch import build_trainer
 from chirogan.training.networks import Networks
 
+MODULES = {name: ALL_MODULES[name] for name in ("rnet", "tnet", "joint", "polish")}
 TINY_PAPER = [
     "data.styles.song=song",
     "data.max_glyphs=40",
@@ -184,3 +185,8 @@ def test_feature_matching_pulls_on_rnet(make_stage):
     weight, distance = stage.generator_terms(batch, stage.generate(batch))["G_R"]["match"]
     gradients = torch.autograd.grad(distance, list(stage.nets["G_R"].parameters()))
     assert weight == 800 and all(each.any() for each in gradients[-2:])
+
+
+def test_moving_a_stage_moves_all_that_its_validation_uses(smoke, loaded):
+    stage = MODULES["rnet"](config := smoke(), loaded(config)).to("meta")
+    assert stage.networks.model.device.type == "meta"

@@ -17,7 +17,8 @@ import chirogan
 from chirogan import strokes
 from chirogan.cli import main
 from chirogan.glyphs.sheets import to_picture
-from chirogan.strokes import Composer, Style, curves, pictures
+from chirogan.outlines import curves
+from chirogan.strokes import Composer, Style, pictures
 from chirogan.strokes.cutting import DETAIL, cut
 from chirogan.strokes.hanzi import SAMPLE, HanziData
 

@@ -12,8 +12,9 @@ from stroke_checks import iou
 
 from chirogan import strokes
 from chirogan.errors import ModelError, SourceError
+from chirogan.outlines import curves
 from chirogan.outlines.contours import Loops, turning
-from chirogan.strokes import StrokeModel, Style, curves, pictures, procrustes
+from chirogan.strokes import StrokeModel, Style, pictures, procrustes
 from chirogan.strokes.controls import DEVIATIONS
 from chirogan.strokes.landmarks import REACHES, corners
 

@@ -19,10 +19,11 @@ _SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or images
 _DEFAULT = ["sample:kai"]
 _TRAIN = """\
 presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU),
-  adapt (adds styles to a model; the default for a lone style, or with init=MODEL)
+  adapt (adds styles to a model; the default for a lone style, or with init=MODEL),
+  base (the model behind --like; needs data.fonts=FOLDER)
 baselines: copy, stargan, cyclegan, exp-tnet, zi2zi
 overlays, for any preset: unpaired, stdfont4, rnet-alone, moment, no-joint, no-content,
-  no-pretraining, no-polish, two-cores (for a CPU with bf16)
+  no-pretraining, no-polish, two-cores (full on a CPU with bf16), short-base (base on a CPU)
 
 examples:
   chirogan train
@@ -129,9 +130,11 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="PIXELS",
         help="of the lines (default 1; the networks get 4)",
     )
-    translate = drawing("translate", "write characters in one of a model's styles", out)
+    translate = drawing(
+        "translate", "write characters in a model's style, or in that of some samples", out
+    )
 
-    about = "write a font in one of a model's styles, or complete one"
+    about = "write a font in a model's style or in that of some samples, or complete one"
     font = commands.add_parser("font", help=about, description=about)
     font.add_argument(
         "sources",
@@ -156,7 +159,23 @@ def build_parser() -> argparse.ArgumentParser:
     studio.add_argument("--port", type=int, help="by default the first free one from 7860")
     studio.set_defaults(module="studio")
     for command in (translate, font):
-        command.add_argument("--style", required=True, metavar="NAME")
+        style = command.add_mutually_exclusive_group(required=command is translate)
+        style.add_argument("--style", metavar="NAME", help="one of the model's")
+        style.add_argument(
+            "--like", metavar="SOURCE", help="the style of these photos or images, or of this font"
+        )
+        command.add_argument(
+            "--save-model", type=Path, metavar="FILE.safetensors", help="keep the style of --like"
+        )
+        command.add_argument(
+            "--networks-only",
+            action="store_false",
+            dest="components",
+            help="use none of the samples' own ink",
+        )
+    translate.add_argument(
+        "--size", type=int, metavar="PIXELS", help="of a glyph, up to 1024; by default 128"
+    )
     for command in (translate, font, studio):
         command.add_argument(
             "--model", help="a run folder or a model file; by default the package's"

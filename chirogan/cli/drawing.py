@@ -3,14 +3,28 @@
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 import chirogan
 from chirogan.cli.output import PICTURES, Output, announce, asked_text
 from chirogan.errors import ChiroganError, SourceError
+from chirogan.files import require_no_input, require_replaceable, require_suffix, write_output
+from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.doubts import doubt_labels
-from chirogan.glyphs.glyphset import IMAGE_SUFFIXES, PAGE_SUFFIXES, GlyphSet, count_of, named
+from chirogan.glyphs.glyphset import (
+    IMAGE_SUFFIXES,
+    PAGE_SUFFIXES,
+    GlyphSet,
+    Source,
+    count_of,
+    named,
+)
+from chirogan.limits import require_size
+
+if TYPE_CHECKING:
+    from chirogan.model import Model
 
 
 def glyphs(arguments: Namespace) -> None:
@@ -68,29 +82,65 @@ def skeleton(arguments: Namespace) -> None:
 
 def translate(arguments: Namespace) -> None:
     output, source = Output(arguments, arguments.source), chirogan.open_source(arguments.source)
-    model = chirogan.load(arguments.model, device="auto")
-    output.write(
-        model.translate_glyphs(part, style=arguments.style, source_style=source.name)
-        for part in source.parts(arguments.text, model.settings.size)
-    )
+    require_size(arguments.size)
+    like = arguments.like and chirogan.open_source(arguments.like)
+    if like:
+        require_no_input(arguments.out, [Path(like.name)])
+    model, style = _style(arguments, like)
+    size, components = arguments.size, arguments.components
+    output.write(model.translate_parts(arguments.text, style, source, size, components))
+
+
+def _style(arguments: Namespace, like: Source | None) -> "tuple[Model, str]":
+    """The model and the style that the options name, or that are learned from `like`."""
+    file = arguments.save_model
+    if not like:
+        if file:
+            raise ChiroganError("--save-model is for a style that is learned with --like")
+        return chirogan.load(arguments.model, device="auto"), arguments.style
+    if file:
+        require_suffix(file, (".safetensors",))
+        require_replaceable(file)
+    model = chirogan.like(like, base=arguments.model, device="auto")
+    if file:
+        write_output(file, model.to_bytes())
+    return model, model.styles[0]
 
 
 def font(arguments: Namespace) -> None:
+    from chirogan.fonts.making import require_possible
     from chirogan.fonts.proofs import report_file, sheet_file
 
+    if not (arguments.style or arguments.like or arguments.complete):
+        raise ChiroganError("name a --style, samples to be --like, or a font to --complete")
+    learned = None if arguments.style else arguments.like or arguments.complete
+    like, text = learned and chirogan.open_source(learned), asked_text(arguments)
+    written = arguments.written or (
+        like if arguments.components and not arguments.complete else None
+    )
+    if like:  # learning takes a while, so what can fail is tried first
+        require_possible(
+            arguments.out, [like, *arguments.sources], arguments.complete, arguments.name
+        )
+        if not any(map(is_label, like.chars())) or like.generated:
+            written = arguments.written
+    model, style = _style(arguments, like)
     report = chirogan.make_font(
-        chirogan.load(arguments.model, device="auto"),
+        model,
         arguments.out,
-        style=arguments.style,
+        style=style,
         sources=arguments.sources,
-        text=asked_text(arguments),
-        written=arguments.written,
+        text=text,
+        written=written,
         complete=arguments.complete,
         name=arguments.name,
-        force=arguments.force,
+        force=arguments.force or bool(arguments.like),
+        components=arguments.components,
     )
     print(f"{arguments.out}: {report.summary()}", *named(report.notes), sep="\n")
     if report.notes:
         print(f"All that was skipped or doubted is in {report_file(arguments.out)}")
+    if report.to_write:
+        print(f"More of it would be your own ink if you wrote {report.to_write[:20]}")
     if report.made:
         print(f"The most doubtful glyphs are in {sheet_file(arguments.out)}")

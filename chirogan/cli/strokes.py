@@ -15,9 +15,9 @@ from chirogan.errors import ChiroganError, SourceError
 from chirogan.files import require_no_input, require_replaceable, require_suffix, write_output
 from chirogan.glyphs import sheets
 from chirogan.glyphs.glyphset import SIZE, count_of
-from chirogan.outlines import svg
+from chirogan.outlines import curves, svg
 from chirogan.outlines.contours import Points
-from chirogan.strokes import curves, figures, fonts, pictures
+from chirogan.strokes import figures, fonts, pictures
 from chirogan.strokes.cutting import DETAIL
 from chirogan.strokes.sources import DATA, Strokes
 

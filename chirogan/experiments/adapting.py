@@ -1,7 +1,7 @@
 """New styles for a trained model. This is our addition.
 
-A copy of its networks learns them, each starting as the old style that is most like it. The model
-itself stays beside the copy and goes on drawing the old styles, so they cannot be harmed.
+A second pair of generators learns them. For the package's model that is the base model's, and for
+another a copy of its own. The model itself goes on drawing the old styles, which are unharmed.
 """
 
 import logging
@@ -10,6 +10,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
+from chirogan.base_model import REFERENCES, load_base
 from chirogan.configs.schema import Config
 from chirogan.datamodules.cache import unpack_glyphs
 from chirogan.datamodules.datamodule import GlyphDataModule
@@ -18,6 +19,7 @@ from chirogan.errors import ConfigError
 from chirogan.losses.additions import ink_entropy
 from chirogan.model import Model
 from chirogan.networks.moments import moments
+from chirogan.networks.registrar import RoteRegistrar
 from chirogan.networks.skeletons import Skeletons, to_signed
 from chirogan.networks.tnet import WarpTNet
 from chirogan.networks.unet import with_rows
@@ -51,6 +53,14 @@ def new_styles(base: Model, data: GlyphDataModule, config: Config) -> list[str]:
     for style in (style for style in new if style in base.styles):
         log.info(f"{style}: learned anew, in place of the style of that name in {config.init}")
     return new
+
+
+def start_from_base_model(networks: Networks, store: Store) -> None:
+    """As `chirogan.like` starts."""
+    glyphs = [unpack_glyphs(store.glyphs[each]) for each in store.spread(REFERENCES)]
+    load_base().lend_to(networks.model, glyphs)
+    if isinstance(registrar := networks.by_name.get("registrar"), RoteRegistrar):
+        registrar.tnet.load_state_dict(networks.model.tnet.state_dict())
 
 
 @torch.no_grad()
@@ -93,6 +103,7 @@ def joined(base: Model, model: Model, styles: list[str]) -> Model:
         )
     )
     result.base = base
+    result.samples = {style: own for style, own in base.samples.items() if style not in styles}
     result.rnet.load_state_dict(with_rows(model.rnet, rows))
     result.tnet.load_state_dict(with_rows(model.tnet, rows))
     result.ink_offset.copy_(model.ink_offset[rows])

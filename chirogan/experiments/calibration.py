@@ -13,7 +13,6 @@ from chirogan.networks.moments import MomentTNet, moments
 from chirogan.networks.skeletons import Skeletons
 
 SAMPLES = 48  # glyphs for each direction
-ROUNDS = 3  # since tidying itself depends on the offset
 MOMENT_SAMPLES = 512  # for each style
 
 
@@ -52,16 +51,6 @@ def calibrate_ink(model: Model, store: Store) -> None:
         if len(store.taught) < len(areas) and (partners >= 0).sum() >= SAMPLES // 2:
             index, area = partners[partners >= 0], ink_area(store, samples[target][partners >= 0])
         y = Skeletons.draw(store.points(index).to(model.device), model.settings.size)
-        offsets[source, target] = _offset(model, y._replace(style=source), target, area)
+        offsets[source, target] = model.offset_for(y._replace(style=source), target, area)
     # The median, since a cursive source has fewer strokes and would ask for heavy ones.
     model.ink_offset.copy_(offsets.nanquantile(0.5, dim=0).nan_to_num())
-
-
-def _offset(model: Model, y: Skeletons, target: int, area: float) -> float:
-    """What gives the translations of `y` this mean area."""
-    style = torch.full((len(y.image),), target, device=model.device)
-    logits = model.rnet.logits(model.tnet(y, style).skeletons.image, style)
-    paper, offset = max(1, logits.numel() - round(area * len(logits))), 0.0
-    for _ in range(ROUNDS):
-        offset -= float(model.rnet.tidy(logits + offset).flatten().kthvalue(paper).values)
-    return offset

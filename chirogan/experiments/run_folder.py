@@ -136,7 +136,7 @@ def learned_settings(config: Config) -> dict[str, Any]:
 
 def portable_settings(config: Config) -> dict[str, Any]:
     """Without paths, which can be spelled in many ways. What counts is what their files hold."""
-    paths = ("data.styles.", "data.charset", "start_from")
+    paths = ("data.styles.", "data.charset", "data.fonts", "start_from")
     settings = {k: v for k, v in learned_settings(config).items() if not k.startswith(paths)}
     if config.init:
         digest = hashlib.sha256(model_file(config.init).read_bytes()).hexdigest()

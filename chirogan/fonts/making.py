@@ -1,9 +1,11 @@
 """From a model to a font file: source glyph, translation, outline, font."""
 
 import os
-import shlex
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from chirogan.components.samples import DETAIL
 from chirogan.errors import ChiroganError, ModelError, SourceError
 from chirogan.files import require_no_input, require_replaceable, require_suffix, write_output
 from chirogan.fonts import sfnt
@@ -14,10 +16,11 @@ from chirogan.fonts.verifying import require_unchanged
 from chirogan.glyphs.charsets import is_hanzi, is_label, punctuation, visible
 from chirogan.glyphs.doubts import doubt_labels
 from chirogan.glyphs.fonts import SAMPLE_FONTS, Font, sample_font
-from chirogan.glyphs.glyphset import Ink, Note, Source, named
+from chirogan.glyphs.glyphset import Ink, Note, Source, named, resized
 from chirogan.model import Model
 from chirogan.outlines.tracing import trace
 from chirogan.sources import DEFAULT_SOURCE, SourceLike, open_source
+from chirogan.threads import side_by_side
 
 
 def make_font(
@@ -31,6 +34,7 @@ def make_font(
     complete: SourceLike | None = None,
     name: str | None = None,
     force: bool = False,
+    components: bool = True,
 ) -> FontReport:
     """Write a font in `style`, and beside it a proof sheet and a report.
 
@@ -42,22 +46,23 @@ def make_font(
         complete: A font to add the missing hanzi to, in place of making a new one.
         name: A new font's family name. The default is the stem of `out`.
         force: Complete a font although the style was not trained on it.
+        components: Whether a style that has samples draws with them.
     """
-    path, size = Path(out).expanduser(), model.settings.size
+    path, composes = Path(out).expanduser(), components and style in model.samples
+    size = DETAIL if composes else model.settings.size
     opened = [
         open_source(source) for source in (sources if isinstance(sources, list) else [sources])
     ]
     own = None if written is None else open_source(written)
     base = None if complete is None else open_source(complete)
-    require_no_input(path, (each.path for each in (*opened, own, base) if isinstance(each, Font)))
-    require_replaceable(path, sheet_file(path), report_file(path))
-    font: NewFont | CompletedFont
-    if base is None:
-        font = NewFont(family_name(path, name), size)
-    else:
-        font = _completing(model, style, base, name, force)
+    font = require_possible(path, [*opened, *filter(None, [own])], base, name, size)
+    if base and not force and model.settings.digests.get(style) != base.digest():
+        raise ModelError(
+            f"{base.name}: the style {style} was not trained on this font, so its glyphs would not "
+            "match. Leave out --model and --style, and the font's own style is learned; "
+            "or insist with --force"
+        )
     model.require(style)
-    require_suffix(path, (font.suffix, ".woff", ".woff2"))
 
     for source in (*opened, own):
         if source and not isinstance(source, Font) and not any(map(is_label, source.chars())):
@@ -71,7 +76,7 @@ def make_font(
         text = "".join(filter(is_hanzi, "".join(known))) + own_chars
     wanted = "".join(dict.fromkeys(visible(text)))
     if base:
-        wanted = _without(wanted, "".join(part.chars for part in base.parts(wanted, size)))
+        wanted = _without(wanted, "".join(part.chars for part in base.parts(wanted)))
     sfnt.require_room(len(wanted) + 1)
 
     report, proofs, used = FontReport(), Proofs(), [own]
@@ -84,12 +89,24 @@ def make_font(
         _add_written(font, own, _without(own_chars, unused), size, report)
     for source in opened:
         report.notes += source.unlabelled()
-        for drawn in source.parts(_without(hanzi, report.written + report.made), size):
-            ink = model.translate_images(drawn.ink, style=style, source_style=source.name)
-            report.made += _add(font, drawn.chars, ink)
+        parts = source.parts(_without(hanzi, report.written + report.made), model.settings.size)
+        translate = partial(
+            model.translate_glyphs,
+            style=style,
+            source_style=source.name,
+            size=size,
+            components=components,
+        )
+        for drawn, made in side_by_side(translate, parts):
+            for char in _add(font, drawn.chars, made.ink):
+                report.add(char, made.origins.get(char, "drawn"))
             report.notes += drawn.notes
-            proofs.add(drawn, ink)
+            proofs.add(drawn, resized(made.ink, model.settings.size))
             used += [source] * len(drawn)
+    if composes:
+        from chirogan.components.collecting import worth_writing
+
+        report.to_write = worth_writing(model.composer(style), report.made)
     if not report.made + report.written:
         cause = "it lacks none that the sources have" if base else "the sources have none asked for"
         why = "; ".join([cause, *named(report.notes, 3)])
@@ -114,21 +131,28 @@ def make_font(
     return report
 
 
-def _completing(
-    model: Model, style: str, base: Source, name: str | None, force: bool
-) -> CompletedFont:
-    if not isinstance(base, Font):
+def require_possible(
+    out: Path,
+    inputs: Sequence[SourceLike],
+    complete: SourceLike | None,
+    name: str | None,
+    size: int = DETAIL,
+) -> NewFont | CompletedFont:
+    """Raise unless a font can be written there. Return it, as yet without new glyphs."""
+    path, base = out.expanduser(), None if complete is None else open_source(complete)
+    opened = [*map(open_source, inputs), base]
+    require_no_input(path, (each.path for each in opened if isinstance(each, Font)))
+    require_replaceable(path, sheet_file(path), report_file(path))
+    font: NewFont | CompletedFont
+    if base is None:
+        font = NewFont(family_name(path, name), size)
+    elif not isinstance(base, Font):
         raise SourceError(f"{base.name}: only a font can be completed")
-    if name is not None:
+    elif name is not None:
         raise ChiroganError("a completed font keeps its names, so leave out --name")
-    font = CompletedFont(base, model.settings.size)
-    if not force and model.settings.digests.get(style) != base.digest():
-        command = shlex.join(["chirogan", "train", f"data.styles.mine={base.name}"])
-        raise ModelError(
-            f"{base.name}: the style {style} was not trained on this font, so its glyphs would not "
-            f"match. Run `{command} run_dir=runs/mine` and use --model runs/mine --style mine; "
-            "or insist with --force"
-        )
+    else:
+        font = CompletedFont(base, size)
+    require_suffix(path, (font.suffix, ".woff", ".woff2"))
     return font
 
 

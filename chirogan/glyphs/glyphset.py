@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Self, override
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from chirogan.glyphs.charsets import code_point, is_label, visible
 
@@ -38,6 +39,8 @@ PAGE_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf")
 
 type Order = Literal["rows", "columns"]
 """Rows from the top, or columns from the right."""
+type Origin = Literal["written", "composed", "drawn"]
+"""The user's own glyph, one with components of theirs, or one from the networks alone."""
 
 
 class Note(NamedTuple):
@@ -71,6 +74,8 @@ class GlyphSet:
     notes: list[Note] = field(default_factory=list)
     generated: bool = False
     """Whether a model drew them."""
+    origins: dict[str, Origin] = field(default_factory=dict)
+    """In a style that has samples, where each hanzi's ink came from."""
 
     @classmethod
     def joined(cls, parts: Sequence["GlyphSet"]) -> Self:
@@ -79,7 +84,8 @@ class GlyphSet:
         files, notes = [f for p in parts for f in p.files], [n for p in parts for n in p.notes]
         ink = np.concatenate([part.ink for part in parts])
         generated = any(part.generated for part in parts)
-        return cls(chars, ink, missing, blank, clipped, files, notes, generated)
+        origins = {char: origin for part in parts for char, origin in part.origins.items()}
+        return cls(chars, ink, missing, blank, clipped, files, notes, generated, origins)
 
     @property
     def labels(self) -> list[str]:
@@ -102,6 +108,7 @@ class GlyphSet:
         """The counts in one line."""
         parts = [count_of(len(self), "glyph"), *counted(self._problems())]
         counts = Counter({"unlabelled": self.labels.count("")})
+        counts.update(self.origins.values())
         counts.update(note.kind for note in self.notes)
         return ", ".join([*parts, *(f"{n} {kind}" for kind, n in counts.items() if n)])
 
@@ -114,11 +121,33 @@ class GlyphSet:
         lines = [
             f"{k}: {c} {code_point(c)}" for k, chars in self._problems().items() for c in chars
         ]
+        for origin, chars in by_origin(self.origins).items():
+            lines.append(f"{origin}: {chars}")
         lines += map(str, sorted(self.notes))
         return "\n".join([self.summary(), *lines, ""])
 
     def _problems(self) -> dict[str, str]:
         return {"missing": self.missing, "blank": self.blank, "clipped": self.clipped}
+
+
+def resized(ink: Ink, size: int) -> Ink:
+    """Glyphs at another size. Enlarged, they keep an edge that is one pixel wide."""
+    if size == ink.shape[-1]:
+        return ink
+    result, scale = np.empty((len(ink), size, size), np.uint8), size / ink.shape[-1]
+    for glyph, own in zip(result, ink, strict=True):
+        if scale > 1:
+            larger = Image.fromarray(own.astype(np.float32)).resize((size, size))
+            glyph[:] = (127.5 + scale * (np.asarray(larger) - 127.5)).clip(0, 255)
+        else:
+            how = Image.Resampling.HAMMING if scale**-1 % 1 else Image.Resampling.BOX
+            glyph[:] = np.asarray(Image.fromarray(own).resize((size, size), how))
+    return result
+
+
+def by_origin(origins: dict[str, Origin]) -> dict[Origin, str]:
+    kinds = sorted(set(origins.values()), reverse=True)
+    return {kind: "".join(char for char in origins if origins[char] == kind) for kind in kinds}
 
 
 def count_of(count: int, noun: str) -> str:

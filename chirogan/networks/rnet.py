@@ -34,6 +34,10 @@ class RNet(nn.Module, ABC):
         """The glyph that a user gets."""
         return logits.tanh()
 
+    def enlarged(self, logits: Tensor, size: int) -> Tensor:
+        """The finished glyph on a larger canvas, with a smooth and sharp outline."""
+        return _outlined(F.interpolate(self.tidy(logits), size, mode="bicubic"))
+
 
 class PaperRNet(RNet):
     """Downsampling, four ResBlocks, and upsampling by SkipDeconvBlocks (Fig. 2, right)."""
@@ -80,13 +84,16 @@ class CompactRNet(RNet):
 
     @override
     def finish(self, logits: Tensor) -> Tensor:
-        """The same outline with an edge one pixel wide, in place of a grey haze of odds."""
-        logits = self.tidy(logits)
-        padded = F.pad(logits.detach(), (1, 1, 1, 1), mode="replicate")
-        dx = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
-        dy = padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
-        distance = logits / (torch.hypot(dx, dy) / 2 + 1e-6)  # to the outline, in pixels
-        return (2 * distance).clamp(-1, 1)
+        return _outlined(self.tidy(logits))
+
+
+def _outlined(logits: Tensor) -> Tensor:
+    """The same outline with an edge one pixel wide, in place of a grey haze of odds."""
+    padded = F.pad(logits.detach(), (1, 1, 1, 1), mode="replicate")
+    dx = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
+    dy = padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
+    distance = logits / (torch.hypot(dx, dy) / 2 + 1e-6)  # to the outline, in pixels
+    return (2 * distance).clamp(-1, 1)
 
 
 def _without_dither(logits: Tensor) -> Tensor:

@@ -87,3 +87,13 @@ def displace(points: Tensor, flow: Tensor, size: int) -> Tensor:
     grid = (points[:, :, None] + 0.5) * (2 / size) - 1
     moves = F.grid_sample(flow.float(), grid, padding_mode="border", align_corners=False)
     return points + moves[..., 0].transpose(1, 2) * (size / 2)
+
+
+def shifted(x: Tensor, points: Tensor, chance: Tensor, reach: int) -> tuple[Tensor, Tensor]:
+    """Each glyph and its points, moved by the whole pixels that its two `chance`s choose."""
+    size, starts = x.shape[-1], (chance * (2 * reach + 1)).long().clamp_max(2 * reach)
+    columns, rows = (starts[..., None] + torch.arange(size, device=x.device)).unbind(1)
+    each = torch.arange(len(x), device=x.device)[:, None, None]
+    padded = F.pad(x[:, 0], (reach,) * 4, value=-1)
+    moved = padded[each, rows[:, :, None], columns[:, None]]
+    return moved[:, None], points + (reach - starts)[:, None]

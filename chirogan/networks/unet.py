@@ -33,14 +33,19 @@ def zeroed(layer: nn.Conv2d) -> nn.Conv2d:
 
 
 def look_up(table: Tensor, style: Tensor) -> Tensor:
-    """`table[style]` as a product, whose gradient is summed in the same order on every run."""
-    return one_hot(style, len(table)) @ table
+    """The rows that indices choose, or the mixtures of rows that codes weigh.
+
+    It is a product either way, whose gradient is summed in the same order on every run.
+    """
+    return (style if style.is_floating_point() else one_hot(style, len(table))) @ table
 
 
 def with_rows(network: nn.Module, styles: Tensor) -> dict[str, Tensor]:
-    """A compact generator's weights for another list of styles, given as indices of its own."""
+    """A compact generator's weights for another list of styles, given as indices or codes."""
     return {
-        name: weights[styles] if name.rpartition(".")[2] in ("modulation", "H") else weights
+        name: look_up(weights, styles)
+        if name.rpartition(".")[2] in ("modulation", "H")
+        else weights
         for name, weights in network.state_dict().items()
     }
 

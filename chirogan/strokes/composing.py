@@ -17,10 +17,11 @@ from scipy.ndimage import gaussian_filter1d
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import visible
 from chirogan.glyphs.glyphset import SIZE, GlyphSet, named
+from chirogan.outlines import curves
 from chirogan.outlines.contours import Points
 from chirogan.outlines.fitting import Floats
 from chirogan.sources import SourceLike, open_source
-from chirogan.strokes import curves, pictures
+from chirogan.strokes import pictures
 from chirogan.strokes.controls import Body, Style, split_change
 from chirogan.strokes.cutting import DETAIL, cut
 from chirogan.strokes.hanzi import HanziData

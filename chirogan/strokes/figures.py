@@ -9,8 +9,9 @@ from PIL import Image, ImageDraw
 from chirogan.errors import SourceError
 from chirogan.glyphs.glyphset import SIZE, Ink
 from chirogan.glyphs.sheets import caption_font, captioned_rows
+from chirogan.outlines import curves
 from chirogan.outlines.contours import Points
-from chirogan.strokes import curves, pictures
+from chirogan.strokes import pictures
 from chirogan.strokes.hanzi import HanziData
 from chirogan.strokes.landmarks import COUNT, Landmarks, find_landmarks
 from chirogan.strokes.model import ShapeModel, StrokeModel, plausible

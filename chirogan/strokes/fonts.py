@@ -10,7 +10,7 @@ from chirogan.fonts import sfnt
 from chirogan.fonts.proofs import FontReport, report_file
 from chirogan.fonts.truetype import NewFont, family_name
 from chirogan.glyphs.glyphset import SIZE
-from chirogan.strokes import curves
+from chirogan.outlines import curves
 from chirogan.strokes.composing import Composer
 from chirogan.strokes.controls import Style
 from chirogan.strokes.hanzi import LICENCE

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +13,8 @@ from chirogan.glyphs.charsets import is_hanzi
 from chirogan.glyphs.fonts import EM
 from chirogan.glyphs.glyphset import SIZE
 from chirogan.outlines.contours import Points
+from chirogan.outlines.curves import contours_of
 from chirogan.outlines.svg import polygons
-from chirogan.strokes.curves import contours_of
 
 SAMPLE = Path(__file__).parents[1] / "data" / "strokes" / "sample.jsonl"
 LICENCE = SAMPLE.with_name("ARPHICPL.TXT")
@@ -49,25 +50,34 @@ class HanziData:
         return char in self._entries
 
     def __getitem__(self, char: str) -> Character:
+        with self._entry(char) as entry:
+            outlines = [_on_canvas(max(polygons(path), key=len)) for path in entry["strokes"]]
+            if len(medians := _medians(entry)) != len(outlines):
+                raise ValueError("each needs an outline and a median")
+            return Character(contours_of(outlines), medians)
+
+    def medians(self, char: str) -> list[Points]:
+        """Much quicker than the whole character."""
+        with self._entry(char) as entry:
+            return _medians(entry)
+
+    @contextmanager
+    def _entry(self, char: str) -> Iterator[dict[str, Any]]:
         if char not in self:
             hint = "; the package has only a sample, so name the full set with --data"
             where = "the stroke data" if self.is_sample else self.path
             raise SourceError(f"{where} lacks {char}{hint * self.is_sample}")
         entry = self._entries[char]
         try:
-            entry = json.loads(entry.read_bytes()) if isinstance(entry, Path) else entry
-            outlines, medians = zip(*_strokes(entry), strict=True)
-            return Character(contours_of(outlines), list(medians))
+            yield json.loads(entry.read_bytes()) if isinstance(entry, Path) else entry
         except (ValueError, TypeError, LookupError, RecursionError, SourceError) as error:
             raise SourceError(
                 f"{self.path}: the strokes of {char} are damaged ({error})"
             ) from error
 
 
-def _strokes(entry: dict[str, Any]) -> Iterator[tuple[Points, Points]]:
-    for path, median in zip(entry["strokes"], entry["medians"], strict=True):
-        line = np.array(median, float) @ np.array([1, 1j])
-        yield _on_canvas(max(polygons(path), key=len)), _on_canvas(line)
+def _medians(entry: dict[str, Any]) -> list[Points]:
+    return [_on_canvas(np.array(line, float) @ np.array([1, 1j])) for line in entry["medians"]]
 
 
 def _on_canvas(points: Points) -> Points:

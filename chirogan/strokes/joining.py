@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chirogan.outlines import curves
 from chirogan.outlines.contours import Indices, Points
+from chirogan.outlines.curves import dot
 from chirogan.outlines.fitting import Floats
-from chirogan.strokes import curves
-from chirogan.strokes.curves import dot
 
 # Distances are in the pixels of a glyph of the usual size.
 TOUCH = 0.3  # or nearer is a join

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.cluster.vq import kmeans2, vq
 
 from chirogan.errors import SourceError
+from chirogan.outlines import curves
 from chirogan.outlines.contours import Points
 from chirogan.outlines.fitting import Floats
-from chirogan.strokes import curves
 from chirogan.strokes.hanzi import Character, HanziData
 
 LESSONS = 700  # characters that the types and their models are learned from, at most

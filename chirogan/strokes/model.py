@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chirogan.errors import ModelError
+from chirogan.outlines import curves
 from chirogan.outlines.contours import Points
 from chirogan.outlines.fitting import Floats
-from chirogan.strokes import curves, landmarks
+from chirogan.strokes import landmarks
 from chirogan.strokes.procrustes import align, to_tangent
 
 MODES = 10

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from chirogan.glyphs.glyphset import SIZE, GlyphSet, Ink
+from chirogan.outlines import curves
 from chirogan.outlines.contours import Points
-from chirogan.strokes import curves
 
 OVERSAMPLING = 4
 

@@ -7,7 +7,7 @@ inner product. So a round of alignment is two matrix products, whatever the numb
 import numpy as np
 
 from chirogan.outlines.contours import Points
-from chirogan.strokes.curves import unit
+from chirogan.outlines.curves import unit
 
 ROUNDS = 100
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from chirogan.errors import SourceError
 from chirogan.glyphs.glyphset import SIZE, Ink
+from chirogan.outlines import curves
 from chirogan.outlines.contours import Loops, Points, area, edges
-from chirogan.strokes import curves
-from chirogan.strokes.curves import dot
+from chirogan.outlines.curves import dot
 from chirogan.strokes.model import StrokeModel, plausible
 
 TOLERANCES = np.geomspace(0.5, 0.03, 30)  # of an edge inside the outline, in the stroke's widths

@@ -13,9 +13,9 @@ from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.fonts import Font
 from chirogan.glyphs.glyphset import SIZE, Ink, named
 from chirogan.outlines.contours import Points, area, edges
+from chirogan.outlines.curves import contours_of
 from chirogan.outlines.svg import polygons
 from chirogan.sources import open_source
-from chirogan.strokes.curves import contours_of
 from chirogan.strokes.cutting import DETAIL, cut
 from chirogan.strokes.hanzi import HanziData
 from chirogan.strokes.kinds import Kinds

@@ -1,16 +1,22 @@
 """All the networks of a run, under the paper's names."""
 
 import copy
+from dataclasses import replace
 
 import torch
 from torch import nn
 
 from chirogan import plugins
+from chirogan.base_model import BaseModel, BaseModelSettings
 from chirogan.configs.schema import Config
+from chirogan.datamodules.cache import unpack_glyphs
 from chirogan.datamodules.datamodule import GlyphDataModule
+from chirogan.datamodules.store import Store
 from chirogan.model import Model, ModelSettings
 from chirogan.networks.critic import Critic, SeparateCritics, StrokeClassifier
 from chirogan.networks.registrar import Registrar, RoteRegistrar
+
+REFERENCES = 16  # from which a base model is validated
 
 
 class Networks:
@@ -32,9 +38,10 @@ class Networks:
             if settings.tnet.separate
             else critic(settings.critic, len(styles), size),
         }
+        self.base = self._add_base(config, data) if "base" in config.stages else None
         if config.rnet.foreign and config.init:
             self.by_name["registrar"] = RoteRegistrar(settings.tnet, len(styles), size)
-        elif config.rnet.foreign:
+        elif config.rnet.foreign and not self.base:
             self.by_name["registrar"] = Registrar(settings.tnet, size)
         if "polish" in config.stages:
             torch.manual_seed(config.seed + 2)
@@ -46,3 +53,20 @@ class Networks:
         """The networks that some stage has begun to train."""
         self.steps = 0
         """Taken over all stages: the axis of the logs."""
+
+    def _add_base(self, config: Config, data: GlyphDataModule) -> BaseModel:
+        """Its parts learn in the place of `model`'s."""
+        nets, own, size = config.networks, config.base, config.data.size
+        shapes = nets.rnet, nets.tnet, nets.critic, own.encoder_widths
+        base = BaseModel(BaseModelSettings(size, own.code, *shapes))
+        critic = Critic(nets.critic, len(data.fonts) + 1, size)
+        critic.trunk = base.critic.trunk
+        self.by_name = {"G_R": base.rnet, "G_T": base.tnet, "D_R": critic}
+        self.by_name["registrar"] = Registrar(replace(nets.tnet, widths=own.registrar_widths), size)
+        return base
+
+    def lend_base(self, store: Store) -> None:
+        """Make `model` what the base model makes of a few training glyphs of each style."""
+        assert self.base
+        shown = [unpack_glyphs(store.glyphs[each]) for each in store.spread(REFERENCES)]
+        self.base.lend_to(self.model.to(next(self.base.parameters()).device), shown)

@@ -16,12 +16,12 @@ from torch import nn
 
 from chirogan.configs.schema import Config, StageConfig
 from chirogan.datamodules.datamodule import GlyphDataModule
-from chirogan.datamodules.store import Batch
+from chirogan.datamodules.designs import Designs
+from chirogan.datamodules.store import Batch, Store
 from chirogan.errors import ConfigError
 from chirogan.losses import paper
 from chirogan.losses.paper import Terms
 from chirogan.metrics.scores import Direction, logged
-from chirogan.model import Model
 from chirogan.training import parallel
 from chirogan.training.cuda_graphs import GraphedStep
 from chirogan.training.loss_meter import LossMeter
@@ -49,6 +49,7 @@ class Stage[Fakes](LightningModule, ABC):
         if not self.schedule.has_critics():
             self.critics = ()
         self.nets = nn.ModuleDict(self.networks.by_name)
+        self.model = self.networks.model  # a submodule, so that its buffers reach the device too
         self.ranks = config.trainer.ranks()
         self.pools = nn.ModuleDict()
         self.loss_meter = LossMeter()
@@ -65,6 +66,10 @@ class Stage[Fakes](LightningModule, ABC):
     def build(self) -> None:
         """Add what only this stage needs."""
 
+    def training_set(self) -> Store | Designs:
+        """It is asked for once, when the networks are on their device."""
+        return self.data.store
+
     @abstractmethod
     def generate(self, batch: Batch) -> Fakes:
         """Run the generators."""
@@ -80,10 +85,6 @@ class Stage[Fakes](LightningModule, ABC):
     def loss_terms(self, batch: Batch, fakes: Fakes) -> dict[str, Terms]:
         """The same with any terms of the user's."""
         return self.generator_terms(batch, fakes)
-
-    @property
-    def model(self) -> Model:
-        return self.networks.model
 
     @property
     def progress(self) -> float:
@@ -106,7 +107,7 @@ class Stage[Fakes](LightningModule, ABC):
         has_bf16 = on_gpu and torch.cuda.is_bf16_supported(including_emulation=False)
         asked = "bf16" if self.trainer.precision == "bf16-mixed" else trainer.precision
         self._bf16 = asked == "bf16" or (asked == "auto" and has_bf16)
-        replay = on_gpu and trainer.cuda_graphs and self.ranks == 1 and not self.schedule.muon
+        replay = on_gpu and trainer.cuda_graphs and self.ranks == 1
         self._update: Callable[[Batch], None] = GraphedStep(self.update) if replay else self.update
 
         own_betas = self.schedule.beta1, self.schedule.beta2
