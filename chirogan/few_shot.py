@@ -9,8 +9,8 @@ import os
 
 from chirogan.base_model import load_base
 from chirogan.errors import SourceError
-from chirogan.glyphs.charsets import is_hanzi, kind_of
-from chirogan.glyphs.glyphset import SIZE, GlyphSet, Source, count_of, named
+from chirogan.glyphs.charsets import evenly, is_hanzi, kind_of
+from chirogan.glyphs.glyphset import SIZE, GlyphSet, count_of, named
 from chirogan.model import Model, device_named
 from chirogan.sources import SourceLike, open_source
 from chirogan.tuning import tune
@@ -38,7 +38,8 @@ def like(
     """
     opened, base_model = open_source(source), load_base(base).to(device_named(device))
     chars = "".join(char for char in opened.chars() if kind_of(char) == "hanzi")
-    glyphs = _spread(opened, chars, base_model.settings.size)
+    parts = opened.parts(evenly(chars, TUNED), base_model.settings.size, every=True)
+    glyphs = GlyphSet.joined(list(parts))
     if not len(glyphs):
         why = "; ".join(named(glyphs.notes, 3)) or "it has no hanzi"
         raise SourceError(f"{opened.name}: shows no style to learn; {why}")
@@ -54,13 +55,6 @@ def like(
     learned = [*glyphs.labels, *(sample.char for sample in model.samples.get(style, []))]
     model.settings.trained_chars[style] = "".join(dict.fromkeys(learned))
     return model
-
-
-def _spread(source: Source, chars: str, size: int) -> GlyphSet:
-    """Evenly through the source."""
-    return GlyphSet.joined(
-        list(source.parts(chars[:: len(chars) // (TUNED + 1) + 1], size, every=True))
-    )
 
 
 def _advice(glyphs: GlyphSet, chars: str) -> str:

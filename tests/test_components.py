@@ -198,3 +198,9 @@ def test_any_marks_can_be_cut_and_placed():
         for run in masks_of(sample.runs, max(1, len(sample.medians))):
             assert (Cutter(sample).ink_of(run) <= sample.ink).all()
     assert model.translate("旦仁兰叶只训尖志", style="kai").ink.max(axis=(1, 2)).min() == 255
+
+
+def test_a_large_source_is_sampled_from_end_to_end(monkeypatch):
+    monkeypatch.setattr("chirogan.components.collecting.MOST", 3)
+    networks, source = chirogan.load().networks_of("round"), chirogan.open_source("round")
+    assert [each.char for each in collect(source, "一二三十口八A", networks)] == [*"一三口"]

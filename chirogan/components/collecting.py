@@ -1,6 +1,6 @@
 """A source's labelled glyphs made into samples, and the characters that would add most to them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import suppress
 from itertools import batched
 
@@ -11,18 +11,16 @@ from chirogan.components.cutting import cut
 from chirogan.components.drawing import StyleNetworks, lay_out
 from chirogan.components.matching import Match, Matcher
 from chirogan.components.samples import DETAIL, Sample
-from chirogan.components.structure import Points, masks_of, structures
+from chirogan.components.structure import Mask, Points, masks_of, structures
 from chirogan.errors import ModelError
-from chirogan.glyphs.charsets import gb2312, is_hanzi
+from chirogan.glyphs.charsets import evenly, gb2312, is_hanzi
 from chirogan.glyphs.doubts import evidence
 from chirogan.glyphs.fonts import sample_font
 from chirogan.glyphs.glyphset import PART, SIZE, GlyphSet, Source, resized
 
-ALL = 2 * PART  # samples that are kept whatever they hold. Later ones have to bring something new
-MOST = 3000
+MOST = 3400  # characters, which take some three minutes to cut
 MISREAD = 1  # power of ten by which the OCR prefers another character
 SURVEYED, SUGGESTED = 400, 50  # characters that a suggestion looks at, and that it names
-DONORS = 3  # for a run, after which another adds little
 
 
 def collect(source: Source, chars: str, networks: StyleNetworks) -> list[Sample]:
@@ -31,11 +29,9 @@ def collect(source: Source, chars: str, networks: StyleNetworks) -> list[Sample]
     What a model drew is nobody's hand, and gives no samples.
     """
     samples: list[Sample] = []
-    for some in batched(filter(is_hanzi, "" if source.generated else chars), PART):
-        text = "".join(some)
-        if len(samples) >= ALL:
-            text = _not_covered(text, Matcher(samples))
-        glyphs = source.glyphs(text, DETAIL, every=True)
+    hanzi = "" if source.generated else "".join(filter(is_hanzi, chars))
+    for some in batched(evenly(hanzi, MOST), PART):
+        glyphs = source.glyphs("".join(some), DETAIL, every=True)
         doubted = _misread(glyphs)
         known = "".join(dict.fromkeys(char for char in glyphs.chars if char in structures()))
         guesses: dict[str, Points] = {}
@@ -46,8 +42,6 @@ def collect(source: Source, chars: str, networks: StyleNetworks) -> list[Sample]
             char, ink = glyphs.chars[place], glyphs.ink[place]
             sure = char in guesses and place not in doubted
             samples.append(cut(char, ink, guesses[char]) if sure else Sample.uncut(char, ink))
-        if len(samples) >= MOST:
-            break
     return samples
 
 
@@ -60,30 +54,23 @@ def _misread(glyphs: GlyphSet) -> list[int]:
     return []
 
 
-def _not_covered(text: str, matcher: Matcher) -> str:
-    known = "".join(char for char in text if char in structures())
-    pairs = zip(known, matcher.matches(known), strict=True)
-    return "".join(char for char, matches in pairs if _wanting(char, matches, DONORS).any())
-
-
-def _wanting(char: str, matches: list[Match], enough: int) -> np.ndarray:
-    """Which of its strokes lie in no run of three or more that has enough donors."""
+def _wanting(char: str, matches: list[Match]) -> Mask:
+    """Which of its strokes lie in no run of three or more that has a donor."""
     structure = structures()[char]
-    served = [run for run, n in Counter(match.run for match in matches).items() if n >= enough]
-    masks = masks_of(structure.runs[served], len(structure.medians))
+    masks = masks_of(structure.runs[[match.run for match in matches]], len(structure.medians))
     return ~masks[masks.sum(1) > 2].any(0)
 
 
 def worth_writing(composer: Composer, made: str) -> str:
     """Simple, common characters whose runs would serve most of what has no donor in `made`."""
     known = "".join(char for char in made if char in structures())
-    text = known[:: len(known) // SURVEYED + 1]
+    text = evenly(known, SURVEYED)
     simple = (char for char in gb2312()[:3755:3] if 4 < len(structures()[char].medians) < 12)
     imagined = [Sample.imagined(char) for char in simple if char not in composer.written]
     offers: dict[str, set[tuple[str, int]]] = defaultdict(set)
     found = (matcher.matches(text) for matcher in (composer.matcher, Matcher(imagined)))
     for char, real, possible in zip(text, *found, strict=True):
-        wanting = _wanting(char, real, 1)
+        wanting = _wanting(char, real)
         masks = masks_of(structures()[char].runs, len(wanting))
         for match in (each for each in possible if masks[each.run].sum() > 2):
             strokes = np.flatnonzero(masks[match.run] & wanting).tolist()

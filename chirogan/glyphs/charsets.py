@@ -70,6 +70,12 @@ def visible(text: str) -> str:
     )
 
 
+def evenly(text: str, most: int) -> str:
+    """At most so many of its characters. A font lists them by radical, so its first will not do."""
+    count = min(most, len(text))
+    return "".join(text[number * len(text) // count] for number in range(count))
+
+
 def code_point(char: str) -> str:
     """The name `U+6C38` for 永."""
     return f"U+{ord(char):04X}"
