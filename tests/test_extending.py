@@ -153,7 +153,7 @@ def test_a_bad_line_is_named(smoke, setting, message):
         train(smoke(setting))
 
 
-@pytest.mark.parametrize("name", MODULES)
+@pytest.mark.parametrize("name", load_config("smoke").stages)
 def test_each_module_resumes_exactly_from_lightnings_own_checkpoint(smoke, loaded, name):
     config, steps = smoke(), []
     data = loaded(config)

@@ -14,10 +14,11 @@ import pytest
 import torch
 
 import chirogan
-from chirogan.configs.schema import STAGES
+from chirogan.configs import load_config
 from chirogan.lightning_modules.run import MODULES
 from chirogan.training import checkpoint
 
+STAGES = load_config("smoke").stages
 SPY = Path(__file__).with_name("spy_on_ranks.py")
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 KILLS = int(os.environ.get("CHIROGAN_TEST_KILLS", 2))

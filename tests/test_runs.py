@@ -13,7 +13,6 @@ from PIL import Image
 import chirogan
 from chirogan.callbacks.validation import ValidationSchedule
 from chirogan.configs import load_config
-from chirogan.configs.schema import STAGES
 from chirogan.errors import ChiroganError, RunError
 from chirogan.experiments.run_folder import locked
 from chirogan.glyphs.charsets import gb2312, split_of
@@ -22,6 +21,8 @@ from chirogan.losses import additions
 from chirogan.model import Model
 from chirogan.scans.folders import write_folder
 from chirogan.training import checkpoint
+
+STAGES = load_config("smoke").stages
 
 
 def weights(folder):
