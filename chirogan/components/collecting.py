@@ -18,7 +18,7 @@ from chirogan.glyphs.doubts import evidence
 from chirogan.glyphs.fonts import sample_font
 from chirogan.glyphs.glyphset import PART, SIZE, GlyphSet, Source, resized
 
-MOST = 3400  # characters, which take some three minutes to cut
+MOST = 3400  # characters, which take some minutes to cut
 MISREAD = 1  # power of ten by which the OCR prefers another character
 SURVEYED, SUGGESTED = 400, 50  # characters that a suggestion looks at, and that it names
 
