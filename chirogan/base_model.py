@@ -73,16 +73,17 @@ class BaseModel(nn.Module):
     @torch.no_grad()
     def lend_to(self, model: Model, glyphs: list[Tensor]) -> None:
         """Give `model` these generators, with each of its styles as that style's glyphs show it."""
+        shown = list(map(self._references, glyphs))
         for own, theirs in ((self.rnet, model.rnet), (self.tnet, model.tnet)):
-            codes = torch.cat([self._code(own.encoder, ink) for ink in glyphs])
+            codes = torch.cat([own.encoder(*each) for each in shown])
             theirs.load_state_dict(with_rows(own.generator, codes))
 
-    def _code(self, encoder: StyleEncoder, ink: Tensor) -> Tensor:
+    def _references(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """What a style encoder takes."""
         spread = torch.linspace(0, len(ink) - 1, min(len(ink), REFERENCES)).round().long()
         ink = ink[spread].to(next(self.parameters()).device)
         y = Skeletons.of(skeletonize(ink)).image
-        code: Tensor = encoder(to_signed(ink), y, y.new_ones(1, len(ink)))
-        return code
+        return to_signed(ink), y, y.new_ones(1, len(ink))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Kernels are rounded to bytes, which makes the file a quarter of the size."""

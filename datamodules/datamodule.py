@@ -209,10 +209,7 @@ class GlyphDataModule(LightningDataModule):
     def stream(self, stage: Any) -> Stream:
         """The batches of a stage's LightningModule, which depend on its name and its schedule."""
         seed, schedule = f"{stage.config.seed}/{stage.name}", stage.schedule
-        glyphs, translating = (
-            schedule.batch_size * schedule.critic_steps,
-            "G_T" in stage.generators or stage.name == "polish",
-        )
+        glyphs, translating = schedule.batch_size * schedule.critic_steps, stage.name != "rnet"
         ranks = stage.global_rank, stage.ranks
         return Stream(stage.training_set(), seed, glyphs, *ranks, translating, lambda: stage.step)
 

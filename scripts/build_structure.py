@@ -22,7 +22,7 @@ from chirogan.components.samples import Sample
 from chirogan.components.structure import Structure
 from chirogan.outlines import curves
 from chirogan.outlines.registration import by_moments, points_of
-from chirogan.strokes.hanzi import HanziData
+from chirogan.strokes.hanzi import CREDIT, HanziData
 
 TOUCHES = 2  # junctions that a run may share with the rest; fewer if either has few strokes
 GOOD = 4.5  # a misfit
@@ -102,9 +102,7 @@ def write(table: dict[str, Structure], folder: Path) -> None:
     version = json.loads((folder / "package.json").read_bytes())["version"]
     notice = (
         f"Made on {date.today()} from hanzi-writer-data {version}, by resampling its medians, "
-        "adding a copy that is bent to another font, and dropping all else. That data is from Make "
-        "Me a Hanzi, which took it from fonts that are Copyright (C) 1999 Arphic Technology Co., "
-        "Ltd. It is under the Arphic Public License: see ARPHICPL.TXT."
+        f"adding a copy that is bent to another font, and dropping all else. {CREDIT}"
     )
     np.savez_compressed(
         structure.TABLE,

@@ -9,7 +9,7 @@ import sys
 from datetime import date
 from pathlib import Path
 
-from chirogan.strokes.hanzi import LICENCE, SAMPLE
+from chirogan.strokes.hanzi import CREDIT, LICENCE, SAMPLE
 
 TEXT = (
     "永和九年岁在癸丑暮春之初"
@@ -24,9 +24,7 @@ if __name__ == "__main__":
     version = json.loads((folder / "package.json").read_bytes())["version"]
     notice = (
         f"Cut on {date.today()} from hanzi-writer-data {version}, by keeping the outlines and "
-        "medians of these characters unchanged and dropping all else. That data is from Make Me a "
-        "Hanzi, which took it from fonts that are Copyright (C) 1999 Arphic Technology Co., Ltd. "
-        "It is under the Arphic Public License: see ARPHICPL.TXT."
+        f"medians of these characters unchanged and dropping all else. {CREDIT}"
     )
     lines = [{"notice": notice}]
     for char in dict.fromkeys(TEXT):

@@ -115,15 +115,14 @@ def font(arguments: Namespace) -> None:
         raise ChiroganError("name a --style, samples to be --like, or a font to --complete")
     learned = None if arguments.style else arguments.like or arguments.complete
     like, text = learned and chirogan.open_source(learned), asked_text(arguments)
-    written = arguments.written or (
-        like if arguments.components and not arguments.complete else None
-    )
+    written = arguments.written
     if like:  # learning takes a while, so what can fail is tried first
         require_possible(
             arguments.out, [like, *arguments.sources], arguments.complete, arguments.name
         )
-        if not any(map(is_label, like.chars())) or like.generated:
-            written = arguments.written
+        is_hand = not like.generated and any(map(is_label, like.chars()))
+        if is_hand and arguments.components and not arguments.complete:
+            written = written or like
     model, style = _style(arguments, like)
     report = chirogan.make_font(
         model,

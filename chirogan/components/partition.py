@@ -113,9 +113,8 @@ class Partition:
         gaps = curves.squared_gaps(lines.ravel(), self.points)
         self._gaps = gaps.reshape(*lines.shape, -1)
         self._to_stroke = self._gaps.min(1)
-        self.owner = self._to_stroke.argmin(0)
-        """The nearest stroke of each pixel."""
-        pairs = np.bincount(self._branch * len(lines) + self.owner, minlength=branches * len(lines))
+        nearest = self._to_stroke.argmin(0)
+        pairs = np.bincount(self._branch * len(lines) + nearest, minlength=branches * len(lines))
         self._lengths = pairs.reshape(branches, -1) / self._scale
         self._at_junctions, self._lengths[0] = self._lengths[0].copy(), 0
         self._median_lengths = curves.distances(medians)[:, -1] + 1e-6

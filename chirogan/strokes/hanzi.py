@@ -18,6 +18,10 @@ from chirogan.outlines.svg import polygons
 
 SAMPLE = Path(__file__).parents[1] / "data" / "strokes" / "sample.jsonl"
 LICENCE = SAMPLE.with_name("ARPHICPL.TXT")
+CREDIT = (
+    "That data is from Make Me a Hanzi, which took it from fonts that are Copyright (C) 1999 "
+    "Arphic Technology Co., Ltd. It is under the Arphic Public License: see ARPHICPL.TXT."
+)
 _CENTRE, _UNITS = complex(512, 388), 1024  # of its em, with y up
 
 
