@@ -12,7 +12,7 @@ from scipy import ndimage
 from chirogan.glyphs.charsets import gb2312, split_of
 from chirogan.glyphs.glyphset import INK_THRESHOLD, SIZE, GlyphSet, Ink
 from chirogan.outlines.contours import Points
-from chirogan.strokes import pictures
+from chirogan.outlines.filling import fill
 
 if TYPE_CHECKING:  # torch is slow to import
     from chirogan.metrics.evaluator import Evaluator
@@ -46,7 +46,7 @@ def drawn(
 
 def touching(polygons: Iterable[Points]) -> np.ndarray:
     """For each pair of a character's strokes."""
-    masks = [pictures.fill([polygon], 256) >= 100 for polygon in polygons]
+    masks = [fill([polygon], 256) >= 100 for polygon in polygons]
     grown = [ndimage.maximum_filter(mask, 3) for mask in masks]
     return np.array([(grown[a] & masks[b]).any() for a, b in combinations(range(len(masks)), 2)])
 

@@ -22,6 +22,7 @@ from scipy import ndimage
 import chirogan
 from chirogan.glyphs.sheets import captioned_rows
 from chirogan.outlines import curves
+from chirogan.outlines.filling import fill
 from chirogan.strokes import Composer, ShapeModel, Style, measure, pictures, restore
 from chirogan.strokes.controls import DEVIATIONS
 from chirogan.strokes.cutting import DETAIL, cut
@@ -61,7 +62,7 @@ def models_and_held_out(arguments):
 
 def overlap(contour, shape):
     both = pictures.fitted(np.concatenate([contour, curves.flattened(shape)]))
-    return iou(*(pictures.fill([each], 256) for each in np.split(both, [len(contour)])))
+    return iou(*(fill([each], 256) for each in np.split(both, [len(contour)])))
 
 
 def _morphops(shapes):
@@ -108,7 +109,7 @@ def worn(ink, rng):
 def restoring(arguments):
     rng, rows = np.random.default_rng(0), []
     for name, model, held in models_and_held_out(arguments):
-        whole = [pictures.fill([pictures.fitted(each)]) for each in held[:: len(held) // 40][:40]]
+        whole = [fill([pictures.fitted(each)]) for each in held[:: len(held) // 40][:40]]
         damaged = [worn(ink, rng) for ink in whole]
         mended = pictures.each(np.array([restore(model, ink) for ink in damaged]))
         before, after = (np.mean(list(map(iou, whole, each))) for each in (damaged, mended))
@@ -143,7 +144,7 @@ def styles(arguments):
     settings |= {f"seed {seed}": Style.drawn(seed) for seed in (1, 2)}
 
     def look(name, characters):
-        ink = np.array([pictures.fill(each) for each in characters])
+        ink = np.array([fill(each) for each in characters])
         right = reader.read(torch.from_numpy(ink)) == torch.tensor(list(map(ord, text)))
         rows.append((name, ink[:12]))
         pairs = np.concatenate([touching(each) for each in characters[:: arguments.every]])

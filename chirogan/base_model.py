@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from chirogan.errors import ModelError
 from chirogan.files import write_bytes
 from chirogan.glyphs.glyphset import GlyphSet
-from chirogan.model import DAMAGE, Model, ModelSettings, at_most
+from chirogan.model import DAMAGE, Model, at_most
+from chirogan.model_settings import ModelSettings
 from chirogan.networks.critic import Critic
 from chirogan.networks.enet import skeletonize
 from chirogan.networks.references import CODE_LENGTH, Referenced, StyleEncoder
@@ -98,12 +99,17 @@ class BaseModel(nn.Module):
         write_bytes(Path(path), safetensors.torch.save(tensors, {"chirogan-base": header}))
 
 
-def load_base(path: str | os.PathLike[str] | None = None) -> BaseModel:
-    """Open a base model's file or its run folder, by default the package's."""
+def base_file(path: str | os.PathLike[str] | None) -> Path:
     file = Path(path or BASE).expanduser()
     file = file / BASE_FILE if file.is_dir() else file
     if not file.is_file():
         raise ModelError(f"{file}: no such base model; `chirogan train base` writes one")
+    return file
+
+
+def load_base(path: str | os.PathLike[str] | None = None) -> BaseModel:
+    """Open a base model's file or its run folder, by default the package's."""
+    file = base_file(path)
     try:
         with safetensors.safe_open(file, "pt") as stored:
             header = json.loads(stored.metadata()["chirogan-base"])

@@ -51,6 +51,27 @@ def write_output(path: Path, data: bytes) -> None:
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
         require_replaceable(path)
         write_bytes(path, data)
+    _note_receipt(path)
+
+
+@contextmanager
+def output_folder(path: Path) -> Iterator[Path]:
+    """The same for a folder that is one document, as a UFO is. It gives a path to write it at."""
+    require_replaceable(path)
+    draft = _draft(path)
+    draft.mkdir()
+    try:
+        yield draft / path.name
+        require_replaceable(path)
+        if path.exists():
+            path.rename(draft / ".earlier")
+        (draft / path.name).rename(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    _note_receipt(path)
+
+
+def _note_receipt(path: Path) -> None:
     if (receipt := _receipt(path)) not in _receipts(path):
         with path.with_name(RECEIPTS).open("ab") as file:  # other processes may append too
             file.write(receipt + b"\n")
@@ -59,9 +80,9 @@ def write_output(path: Path, data: bytes) -> None:
 def require_replaceable(*paths: Path) -> None:
     """The check of `write_output`, which a command also makes before it starts its work."""
     for path in filter(os.path.lexists, paths):
-        if not path.is_file():
+        if not path.is_file() and not (path.is_dir() and path.suffix.lower() == ".ufo"):
             raise ChiroganError(f"{path}: is a folder or a broken link; name a new file")
-        if path.stat().st_size and not is_ours(path):
+        if (path.is_dir() or path.stat().st_size) and not is_ours(path):
             raise ChiroganError(
                 f"{path}: exists, and chirogan did not write it, or it was changed since; "
                 "choose another name, or move it away"
@@ -70,12 +91,15 @@ def require_replaceable(*paths: Path) -> None:
 
 def is_ours(path: Path) -> bool:
     """Whether the file is there, and still as `write_output` wrote it."""
-    return path.is_file() and _receipt(path) in _receipts(path)
+    return path.exists() and _receipt(path) in _receipts(path)
 
 
 def _receipt(path: Path) -> bytes:
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
+    if path.is_dir():
+        digest = hashlib.sha256(b"".join(map(_receipt, sorted(path.glob("[!.]*")))))
+    else:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
     digest.update(os.fsencode(path.name))
     return digest.hexdigest().encode()
 

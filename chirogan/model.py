@@ -1,13 +1,13 @@
 """A trained model: the two generators and all that is needed to use them, in one file."""
 
+import hashlib
 import json
 import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, override
 from zipfile import BadZipFile
 
 import numpy as np
@@ -18,22 +18,18 @@ from torch import Tensor, nn
 from torch.nn.modules.module import register_module_parameter_registration_hook
 
 from chirogan import plugins
-from chirogan.components.samples import Sample, pack_samples, unpack_samples
-from chirogan.errors import ConfigError, ModelError, SourceError
+from chirogan.components.samples import pack_samples, unpack_samples
+from chirogan.errors import ConfigError, ModelError
 from chirogan.files import MODEL_FILE, PACKAGED, write_bytes
-from chirogan.glyphs.charsets import is_hanzi, kind_of
-from chirogan.glyphs.fonts import Font
-from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet, Ink, Origin, Source, resized
-from chirogan.limits import check_ranges, require_size, within
+from chirogan.glyphs.glyphset import GlyphSet, Ink
+from chirogan.model_settings import ModelSettings
 from chirogan.networks.build import build_rnet, build_tnet
 from chirogan.networks.enet import skeletonize
-from chirogan.networks.settings import GeneratorSettings, check_generators
 from chirogan.networks.skeletons import Skeletons, to_ink, to_signed
 from chirogan.networks.tnet import Transformed
-from chirogan.sources import DEFAULT_SOURCE, SourceLike, open_source
+from chirogan.translating import Translator
 
 if TYPE_CHECKING:
-    from chirogan.components.composing import Composer
     from chirogan.components.drawing import StyleNetworks
 
 PRETRAINED = Path(__file__).parent / "data" / "pretrained.safetensors"
@@ -51,34 +47,6 @@ CPU_HAS_BF16 = bool(
 )
 
 
-@dataclass
-class ModelSettings:
-    styles: list[str]
-    """Those that the model's own networks draw."""
-    size: int = field(metadata=within(16, 256))
-    """The side of a glyph in pixels."""
-    rnet: GeneratorSettings
-    tnet: GeneratorSettings
-    trained_chars: dict[str, str]
-    """For each style, the characters that it was trained on."""
-    digests: dict[str, str] = field(default_factory=dict)
-    """For each style, a hash of the font or the images that it was trained on."""
-    base: "ModelSettings | None" = None
-    """The model that these styles were added to, which draws the others."""
-
-    @classmethod
-    def parse(cls, header: dict[str, Any]) -> "ModelSettings":
-        settings = cls(**header)
-        settings.rnet, settings.tnet = (GeneratorSettings(**header[n]) for n in ("rnet", "tnet"))
-        settings.base = cls.parse(header["base"]) if settings.base else None
-        check_ranges(settings)
-        check_generators(settings.rnet, settings.tnet, settings.size)
-        for style in settings.styles + (settings.base.styles if settings.base else []):
-            if not isinstance(settings.trained_chars[style], str):
-                raise TypeError("trained_chars holds text")
-        return settings
-
-
 class Steps(NamedTuple):
     """A translation step by step. Each is bytes of shape (N, size, size), with ink at 255."""
 
@@ -87,7 +55,7 @@ class Steps(NamedTuple):
     result: Tensor
 
 
-class Model(nn.Module):
+class Model(nn.Module, Translator):
     """Translates characters into the styles that it was trained on."""
 
     ink_offset: Tensor
@@ -99,15 +67,9 @@ class Model(nn.Module):
         self.rnet = build_rnet(settings.rnet, len(settings.styles), settings.size)
         self.tnet = build_tnet(settings.tnet, len(settings.styles), settings.size)
         self.base = Model(settings.base) if settings.base else None
-        self.samples: dict[str, list[Sample]] = {}
-        """For a style that draws with its own components, the glyphs that give them."""
-        self._composers: dict[str, Composer] = {}
+        self.samples, self._composers = {}, {}
         self.register_buffer("ink_offset", torch.zeros(len(settings.styles)))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]
-
-    @property
-    def styles(self) -> list[str]:
-        return list(dict.fromkeys((self.base.styles if self.base else []) + self.settings.styles))
 
     @property
     def device(self) -> torch.device:
@@ -119,85 +81,18 @@ class Model(nn.Module):
         return self.settings.rnet.kind != "none"
 
     @property
+    @override
     def batch_size(self) -> int:
         return 16 if self.device.type == "cpu" else 512
 
-    def translate(
-        self,
-        text: str | None = None,
-        *,
-        style: str,
-        source: SourceLike = DEFAULT_SOURCE,
-        size: int | None = None,
-        components: bool = True,
-    ) -> GlyphSet:
-        """Write each distinct character of `text` in `style`.
+    @override
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for weights in self.state_dict().values():
+            digest.update(weights.cpu().contiguous().numpy().tobytes())
+        return digest.hexdigest()
 
-        Punctuation, letters and digits stay as the source has them, unless the style was trained
-        on their kind. The networks would try to make hanzi of them.
-
-        Args:
-            text: The characters. The default is all of a font's hanzi, or all the images.
-            style: One of `self.styles`.
-            source: Where the characters' shapes come from: a sample font's name, a font file, an
-                image or a folder of images, in any style. What it lacks is listed in the result.
-            size: The side of the result in pixels. The default is the model's own.
-            components: Whether a style that has samples draws with them.
-        """
-        parts = self.translate_parts(text, style, open_source(source), size, components)
-        return GlyphSet.joined(list(parts))
-
-    def translate_parts(
-        self, text: str | None, style: str, source: Source, size: int | None, components: bool
-    ) -> Iterator[GlyphSet]:
-        """The same a few at a time, so that memory stays bounded."""
-        self.require(style)
-        for part in source.parts(text, self.settings.size):
-            made = self.translate_glyphs(
-                part, style=style, source_style=source.name, size=size, components=components
-            )
-            kept = np.flatnonzero(~self._redraws(part, style))
-            if size and len(kept) and isinstance(source, Font):
-                chars = "".join(part.chars[place] for place in kept)
-                made.ink[kept] = source.glyphs(chars, size).pick(chars)
-            yield made
-
-    def translate_glyphs(
-        self,
-        glyphs: GlyphSet,
-        *,
-        style: str,
-        source_style: str | None = None,
-        size: int | None = None,
-        components: bool = True,
-    ) -> GlyphSet:
-        """The same for glyphs that are drawn already."""
-        require_size(size)
-        size = size or self.settings.size
-        known = self._redraws(glyphs, style)
-        origins: dict[str, Origin] = {}
-        ink = np.empty((len(glyphs), size, size), np.uint8)
-        ink[~known] = resized(glyphs.ink[~known], size)
-        if components and style in self.samples:
-            from chirogan.components.drawing import draw  # OpenCV is slow to import
-
-            origins = dict.fromkeys(filter(is_hanzi, glyphs.chars), "drawn")
-            for place, own, origin in draw(glyphs, self.composer(style), self.networks_of(style)):
-                ink[place], known[place] = resized(own[None], size)[0], False
-                origins[glyphs.chars[place]] = origin
-        ink[known] = self.translate_images(
-            glyphs.ink[known], style=style, source_style=source_style, size=size
-        )
-        return replace(glyphs, ink=ink, generated=True, origins=origins)
-
-    def composer(self, style: str) -> "Composer":
-        from chirogan.components.composing import Composer
-
-        samples, composer = self.samples[style], self._composers.get(style)
-        if not composer or composer.samples is not samples:
-            composer = self._composers[style] = Composer(samples)
-        return composer
-
+    @override
     def networks_of(self, style: str) -> "StyleNetworks":
         from chirogan.components.drawing import StyleNetworks
 
@@ -231,42 +126,19 @@ class Model(nn.Module):
             steps[:, known] = torch.stack(made).cpu().numpy()
         return steps
 
-    def _redraws(self, glyphs: GlyphSet, style: str) -> NDArray[np.bool_]:
-        self.require(style)
-        known = np.array([kind_of(char) == "hanzi" for char in glyphs.chars], bool)
-        if not known.all():
-            kinds = {"hanzi", *map(kind_of, self.settings.trained_chars[style])}
-            known[:] = [kind_of(char) in kinds for char in glyphs.chars]
-        return known
-
-    def translate_images(
+    @override
+    def draw_batch(
         self,
         ink: Ink,
-        *,
         style: str,
-        source_style: str | None = None,
-        transform: bool = True,
-        exact: bool = False,
-        size: int | None = None,
+        source_style: str | None,
+        transform: bool,
+        exact: bool,
+        size: int,
     ) -> Ink:
-        """Translate normalised glyphs, by the networks alone: bytes of shape (N, size, size).
-
-        Only the moment baseline reads `source_style`. Without `transform`, RNet alone draws.
-        Unless `exact`, RNet runs in bf16 on a CPU that has it, which is quicker.
-        """
-        self.require(style)
-        own = self.settings.size
-        if ink.dtype != np.uint8 or ink.shape[1:] != (own, own):
-            raise SourceError(f"glyphs must be uint8 of shape (N, {own}, {own}), not {ink.shape}")
-        size, bf16 = size or own, CPU_HAS_BF16 and not exact
-        result = np.zeros((len(ink), size, size), np.uint8)
-        inked = np.flatnonzero(ink.max(axis=(1, 2)) >= INK_THRESHOLD)
-        for start in range(0, len(inked), self.batch_size):
-            chosen = inked[start : start + self.batch_size]
-            some = torch.from_numpy(ink[chosen])
-            steps = self.steps(some, style, source_style, transform, bf16, size)
-            result[chosen] = resized(steps.result.cpu().numpy(), size)
-        return result
+        bf16 = CPU_HAS_BF16 and not exact
+        steps = self.steps(torch.from_numpy(ink), style, source_style, transform, bf16, size)
+        return steps.result.cpu().numpy()
 
     @torch.no_grad()
     def steps(
@@ -305,14 +177,11 @@ class Model(nn.Module):
             offset -= float(self.rnet.tidy(logits + offset).flatten().kthvalue(paper).values)
         return offset
 
-    def require(self, style: str) -> None:
-        if style not in self.styles:
-            raise ModelError(f"the model has no style {style!r}; it has {', '.join(self.styles)}")
-
     def save(self, path: str | os.PathLike[str], dtype: torch.dtype = torch.float32) -> None:
         """Write the model file. `torch.float16` halves it, and rounds the weights."""
         write_bytes(Path(path), self.to_bytes(dtype))
 
+    @override
     def to_bytes(self, dtype: torch.dtype = torch.float32) -> bytes:
         tensors = {
             name: each.to("cpu", dtype).contiguous() for name, each in self.state_dict().items()
@@ -320,8 +189,8 @@ class Model(nn.Module):
         for style, samples in self.samples.items():
             stored = bytearray(pack_samples(samples))
             tensors[_SAMPLES + style] = torch.frombuffer(stored, dtype=torch.uint8)
-        version = FORMAT_VERSION if self.samples else 1
-        header = json.dumps({"format_version": version, **asdict(self.settings)})
+        version = FORMAT_VERSION if self.samples or self.settings.tuned_on else 1
+        header = json.dumps({"format_version": version, **self.settings.header()})
         return safetensors.torch.save(tensors, {"chirogan": header})
 
 
@@ -342,12 +211,17 @@ def load(
     file = model_file(path)
     if not file.is_file():
         raise ModelError(f"{file}: no such model; `chirogan train` writes one when it finishes")
+    return from_bytes(file.read_bytes(), file).to(device_named(device))
+
+
+def from_bytes(data: bytes, file: Path) -> Model:
+    """The inverse of `Model.to_bytes`. `file` is what an error names."""
     try:
-        with safetensors.safe_open(file, "pt") as stored:
-            header = json.loads(stored.metadata()["chirogan"])
+        length = int.from_bytes(data[:8], "little")
+        header = json.loads(json.loads(data[8 : 8 + length])["__metadata__"]["chirogan"])
         if (version := header.pop("format_version")) not in (1, FORMAT_VERSION):
             raise ModelError(f"{file}: has format {version}, which needs a newer chirogan")
-        settings, tensors = ModelSettings.parse(header), safetensors.torch.load_file(file)
+        settings, tensors = ModelSettings.parse(header), safetensors.torch.load(data)
         stored_samples = {
             name.removeprefix(_SAMPLES): unpack_samples(tensors.pop(name).numpy().tobytes())
             for name in list(tensors)
@@ -359,7 +233,7 @@ def load(
         model.samples = stored_samples
     except DAMAGE as error:
         raise ModelError(f"{file}: not a chirogan model, or a damaged one") from error
-    return model.to(device_named(device)).eval()
+    return model.eval()
 
 
 def device_named(name: str) -> str:

@@ -13,7 +13,7 @@ from chirogan.glyphs.glyphset import GlyphSet, Order
 from chirogan.glyphs.sheets import Grid, contact_sheet, save_picture
 
 if TYPE_CHECKING:
-    from chirogan.outlines.fitting import Outline
+    from chirogan.outlines.contours import Outline
 
 LINE = 20
 

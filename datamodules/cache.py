@@ -18,7 +18,7 @@ from chirogan.networks.enet import skeletonize
 from chirogan.networks.skeletons import Pixels
 from chirogan.tensor_cache import Entry, read_entry, write_entry
 
-VERSION = 3  # raise it when drawing, cleaning, ENet or the packing below gives other bytes
+VERSION = 4  # raise it when drawing, cleaning, ENet or the packing below gives other bytes
 
 
 @dataclass
@@ -59,7 +59,7 @@ def extract(
     source: Source, text: str, size: int, folder: Path, *, doubts: bool = True
 ) -> Extracted:
     """Read from the cache, filling it first if need be. Other processes wait for the first."""
-    parts = [VERSION, RASTERISER, identity(source, text, size), source.file_names()]
+    parts = [VERSION, RASTERISER, identity(source, text, size), list(source.file_chars())]
     parts += [] if doubts or source.is_sample else ["unchecked"]
     key = hashlib.sha256(json.dumps(parts).encode()).hexdigest()
     path = folder / f"{key[:32]}.safetensors"

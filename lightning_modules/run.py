@@ -123,7 +123,7 @@ def _collect_samples(model: Model, config: Config, data: GlyphDataModule) -> Non
             from chirogan.components.collecting import collect  # OpenCV is slow to import
 
             if samples := collect(source, data.trained_chars[style], model.networks_of(style)):
-                model.samples[style] = samples
+                model.keep_samples(style, samples, source)
 
 
 def _provenance(config: Config, data: GlyphDataModule) -> Provenance:

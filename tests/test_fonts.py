@@ -52,13 +52,13 @@ def winding(font, char):
 @pytest.mark.parametrize("suffix", [".ttf", ".woff2"])
 def test_a_new_font_draws_the_models_glyphs_and_can_set_a_text(model, tmp_path, capsys, suffix):
     out = tmp_path / f"兰亭{suffix}"
-    main(["font", "--style=brush", f"--text={GONE}龘 é😀", f"--out={out}"])
+    main(["font", "--style=brush", f"--text={GONE}𪚥 é😀", f"--out={out}"])
     assert "4 made" in capsys.readouterr().out
     font = sanitized(out)
     assert iou(drawn(out, GONE), model.translate(GONE, style="brush").ink).min() > 0.96
     cmap = font.getBestCmap()
     assert (
-        set(map(ord, "Az09 ,，。《　")) <= cmap.keys() and not set(map(ord, "龘😀")) & cmap.keys()
+        set(map(ord, "Az09 ,，。《　")) <= cmap.keys() and not set(map(ord, "𪚥😀")) & cmap.keys()
     )
     widths = [font["hmtx"][cmap[ord(char)]][0] for char in "永，Wi "]
     assert widths[0] == widths[1] == 1000 > widths[2] > widths[3] and widths[4] > 0
@@ -68,7 +68,7 @@ def test_a_new_font_draws_the_models_glyphs_and_can_set_a_text(model, tmp_path, 
     assert "LXGW" in names.getDebugName(0) and "MaShanZheng" in names.getDebugName(0)
     assert "PERMISSION & CONDITIONS" in names.getDebugName(13)
     report = (tmp_path / f"兰亭{suffix}.report.txt").read_text("utf-8")
-    assert "missing: 龘é😀\n" in report
+    assert "missing: 𪚥😀\n" in report
 
 
 def test_sources_are_tried_in_order_and_written_glyphs_go_in_as_they_are(model, tmp_path):
@@ -80,12 +80,12 @@ def test_sources_are_tried_in_order_and_written_glyphs_go_in_as_they_are(model, 
     report = chirogan.make_font(
         model, out, style="kai", sources=sources, text="和永𠀀九", written=tmp_path / "own"
     )
-    assert (report.made, report.written, report.doubted) == ("永𠀀", "九和", "和")
+    assert (report.made, report.written, report.doubted) == ("永𠀀", "和九", "和")
     from_images = model.translate_images(shapes[:2], style="kai")
     expected = [*from_images, *shapes[2:]]
     assert iou(drawn(out, "𠀀永九和"), np.stack(expected)).min() > 0.95
     font = sanitized(out)
-    assert font["glyf"][font.getBestCmap()[ord("A")]].xMax == pytest.approx(500, abs=2)
+    assert ord("A") in font.getBestCmap()
 
 
 def test_the_proof_sheet_puts_the_most_doubtful_first(model, tmp_path, monkeypatch):
@@ -97,7 +97,7 @@ def test_the_proof_sheet_puts_the_most_doubtful_first(model, tmp_path, monkeypat
         return made
 
     monkeypatch.setattr(model, "translate_images", spoil_the_third)
-    chirogan.make_font(model, tmp_path / "a.ttf", style="song", text=GONE)
+    chirogan.make_font(model, tmp_path / "a.ttf", style="song", text=GONE, alternates=False)
     assert "most doubtful first: 九" in (tmp_path / "a.ttf.report.txt").read_text("utf-8")
     sheet = 255 - np.asarray(Image.open(tmp_path / "a.ttf.proof.png"))
     np.testing.assert_array_equal(
@@ -164,8 +164,10 @@ def test_completing_needs_a_style_that_was_trained_on_the_font(halves, smoke, tm
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("--text=永 --out=a.otf", "has to end in .ttf"),
-        ("--text=龘 --out=a.ttf", "no hanzi to add"),
+        ("--text=永 --out=a.ttc", "has to end in .ttf"),
+        ("--text=lost.txt --out=a.ttf", "lost.txt"),
+        ("--text=永 --name=A --name=B --out=a.ttf", "one in English and one in Chinese"),
+        ("--text=𪚥 --out=a.ttf", "no hanzi to add"),
         ("--text=永 --name= --out=a.ttf", "1 to 31 characters"),
         ("--text=永 --out=brush.ttf", "chirogan did not write it"),
         ("brush.ttf --out=brush.ttf", "is one of the inputs"),

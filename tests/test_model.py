@@ -83,10 +83,14 @@ def test_calibration_gives_each_style_its_ink(smoke, loaded):
 
 
 def test_only_the_kinds_of_character_that_were_trained_on_are_redrawn(model):
-    source = chirogan.open_source("kai").glyphs("永。A", 64).ink
+    source = chirogan.open_source("kai").glyphs("永。A", 64)
 
     def changed():
-        return (model.translate("永。A", style="song").ink != source).any(axis=(1, 2)).tolist()
+        return (
+            (model.translate_glyphs(source, style="song").ink != source.ink)
+            .any(axis=(1, 2))
+            .tolist()
+        )
 
     assert changed() == [True, False, False]
     model.settings.trained_chars["song"] += "B"

@@ -19,7 +19,7 @@ def test_the_wheel_trains_and_translates(tmp_path):
 
     run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("*.whl")
-    assert wheel.stat().st_size < 25e6
+    assert wheel.stat().st_size < 40e6
     names = set(zipfile.ZipFile(wheel).namelist())
     assert {name.split("/")[0].split("-")[0] for name in names} == {"chirogan"}
     folders = ("chirogan", "callbacks", "configs", "datamodules", "lightning_modules")

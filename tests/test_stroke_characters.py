@@ -16,11 +16,14 @@ from stroke_checks import iou
 import chirogan
 from chirogan import strokes
 from chirogan.cli import main
+from chirogan.glyphs.charsets import evenly, gb2312
 from chirogan.glyphs.sheets import to_picture
 from chirogan.outlines import curves
-from chirogan.strokes import Composer, Style, pictures
+from chirogan.outlines.filling import fill
+from chirogan.strokes import Composer, Style
 from chirogan.strokes.cutting import DETAIL, cut
-from chirogan.strokes.hanzi import SAMPLE, HanziData
+from chirogan.strokes.hanzi import HanziData
+from chirogan.strokes.table import Table
 
 TEXT = "永和九年明月故乡黄河"
 
@@ -41,16 +44,14 @@ def test_a_warped_glyph_is_cut_into_its_own_strokes():
         character = HanziData()[char]
         z = character.contours
         truth = 0.8 * z.real + 15 + 1j * (z.imag + 4 * np.sin(z.real / 25))
-        found = cut(pictures.fill(truth, DETAIL), character)
-        ious = [
-            iou(pictures.fill([a]), pictures.fill([b])) for a, b in zip(truth, found, strict=True)
-        ]
+        found = cut(fill(truth, DETAIL), character)
+        ious = [iou(fill([a]), fill([b])) for a, b in zip(truth, found, strict=True)]
         assert np.mean(ious) > 0.85 and min(ious) > 0.6
 
 
 def test_the_plain_style_is_the_data(composer):
     for char, ink in zip(TEXT, composer.glyphs(TEXT, Style()).ink, strict=True):
-        assert iou(ink, pictures.fill(composer.data[char].contours)) > 0.96
+        assert iou(ink, fill(composer.data[char].contours)) > 0.96
 
 
 @pytest.mark.parametrize(
@@ -70,15 +71,30 @@ def test_a_character_does_not_depend_on_the_text(composer):
     np.testing.assert_allclose(alone, among, atol=1e-3)
 
 
+def lines_of(text):
+    """As Make Me a Hanzi's `graphics.txt` has them."""
+    table = Table()
+    return [json.dumps({"character": char, **table[char]}).encode() for char in text]
+
+
+def test_the_package_has_the_strokes_of_every_common_character(composer):
+    assert set(gb2312()) <= set(composer.data.chars)
+    for char in evenly(composer.data.chars, 60):
+        contours, medians = composer.data[char]
+        ink = fill(contours)
+        points = np.concatenate(medians)
+        assert (ink[points.imag.astype(int), points.real.astype(int)] > 0).mean() > 0.9
+
+
 def test_a_hand_gives_its_weight(tmp_path):
-    lines = SAMPLE.read_bytes().splitlines()
-    (tmp_path / "graphics.txt").write_bytes(b"\r\n".join(lines[:7]) + b"\r\n\r\n")
+    lines = lines_of("永和九年岁在")
+    (tmp_path / "graphics.txt").write_bytes(b"\r\n".join(lines) + b"\r\n\r\n")
     plain, round_ = (Composer(tmp_path / "graphics.txt", like=like) for like in (None, "round"))
     assert round_.glyphs("永和", Style()).ink.sum() > 1.15 * plain.glyphs("永和", Style()).ink.sum()
 
 
 def test_types_come_from_labels_where_there_are_any(tmp_path):
-    for line in SAMPLE.read_bytes().splitlines()[1:]:
+    for line in lines_of(TEXT + "十人大"):
         (tmp_path / f"{json.loads(line)['character']}.json").write_bytes(line)
     labels = {"十": ["横", "竖"], "人": ["撇", "捺"], "大": ["too few"]}
     (tmp_path / "labels.json").write_text(json.dumps(labels), "utf-8-sig")
@@ -98,7 +114,7 @@ def test_a_style_becomes_a_font_that_draws_the_same(run, composer, capsys):
 
 
 def test_from_every_kind_of_source_to_a_picture(run, tmp_path):
-    bar = pictures.fill([np.array([10, 110, 110 + 14j, 10 + 14j]) + 55j], 300)
+    bar = fill([np.array([10, 110, 110 + 14j, 10 + 14j]) + 55j], 300)
     to_picture(bar).save("bar.jpg")
     upright = '<path d="m0 0v90q5 9 10 0v-90z m3 9h3v3z"/><path fill="none" d="m0 0h9"/>'
     svg = f'<svg xmlns="http://www.w3.org/2000/svg"><g transform="rotate(90)">{upright}</g></svg>'
@@ -130,9 +146,9 @@ def test_each_figure_shows_strokes_that_differ(run, name):
         ("fit kai --out m.json", "a font needs --char"),
         ("fit kai --char 永 --out m.json", "永 has 5 strokes"),
         ("fit kai --char 永 --stroke 6 --out m.json", "永 has 5 strokes"),
-        ("fit kai --char 川 --out m.json", "3 separate blots"),
+        ("fit kai --char 川 --out m.json", "川 has 3 strokes"),
         ("fit kai --char 一 --count 2 --out m.json", "4 to 64 landmarks"),
-        ("fit hanzi --char 龘 --out m.json", "name the full set with --data"),
+        ("fit hanzi --char 龘 --out m.json", "the stroke data lacks 龘"),
         ("fit blank.png --out m.json", "blank.png shows no ink"),
         ("fit kai --char 一 --out mine.json", "chirogan did not write it"),
         ("landmarks kai --char 一 --out mine.json", "chirogan did not write it"),

@@ -14,6 +14,7 @@ from chirogan import strokes
 from chirogan.errors import ModelError, SourceError
 from chirogan.outlines import curves
 from chirogan.outlines.contours import Loops, turning
+from chirogan.outlines.filling import fill
 from chirogan.strokes import StrokeModel, Style, pictures, procrustes
 from chirogan.strokes.controls import DEVIATIONS
 from chirogan.strokes.landmarks import REACHES, corners
@@ -25,7 +26,7 @@ TYPES = {"horizontal": ("一", 1), "vertical": ("十", 2), "left": ("人", 1), "
 
 def overlap(contour, shape):
     both = pictures.fitted(np.concatenate([contour, curves.flattened(shape)]))
-    return iou(*(pictures.fill([each]) for each in np.split(both, [len(contour)])))
+    return iou(*(fill([each]) for each in np.split(both, [len(contour)])))
 
 
 @pytest.fixture(scope="module", params=TYPES)
@@ -133,7 +134,7 @@ def test_each_control_moves_its_own_measure_alone(model, amount):
 def test_the_measures_of_a_bar():
     model = StrokeModel.fit(strokes.find_landmarks(curves.contours_of([BAR])).shapes())
     plain, heavy, turned = (
-        pictures.fill(curves.flattened(pictures.beside(model.mean, strokes.styled(model, style))))
+        fill(curves.flattened(pictures.beside(model.mean, strokes.styled(model, style))))
         for style in (Style(), Style(weight=2), Style(slant=3))
     )
     assert heavy.sum() / plain.sum() == pytest.approx(np.exp(2 * DEVIATIONS["weight"]), rel=0.08)
@@ -141,7 +142,7 @@ def test_the_measures_of_a_bar():
 
 
 def test_a_worn_stroke_is_restored(samples, model):
-    whole = pictures.fill([pictures.fitted(samples[0])])
+    whole = fill([pictures.fitted(samples[0])])
     worn = whole.copy()
     worn[58:70, 50:78], worn[::16], worn[:, ::16] = 0, 0, 0
     restored = pictures.each(strokes.restore(model, worn)[None])[0]

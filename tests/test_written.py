@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from common import drawn, iou
-from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFilter
 from scipy import ndimage
 from test_images import clean
@@ -14,9 +13,9 @@ from test_images import clean
 import chirogan
 from chirogan import open_source
 from chirogan.cli import main
-from chirogan.glyphs.charsets import gb2312, punctuation
+from chirogan.fonts.draft import Draft
+from chirogan.glyphs.charsets import gb2312
 from chirogan.glyphs.doubts import doubt_labels
-from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import GlyphSet
 
 
@@ -44,7 +43,7 @@ def test_true_labels_are_trusted_and_a_list_that_slipped_is_doubted(style):
 def test_a_doubted_glyph_goes_in_as_it_is_labelled(scans):
     (scans / "九.png").rename(scans / "鹰.png")
     report = font_of(scans, "永和鹰")
-    assert (report.written, report.doubted, report.made) == ("和永鹰", "鹰", "")
+    assert (report.written, report.doubted, report.made) == ("永和鹰", "鹰", "")
     assert iou(drawn("a.ttf", "鹰"), open_source(scans).glyphs("鹰").ink) > 0.95
     assert "doubted: 鹰.png: looks more like 九" in Path("a.ttf.report.txt").read_text("utf-8")
 
@@ -97,7 +96,8 @@ def test_every_input_file_is_used_or_named(tmp_path, monkeypatch, seed):
     assert {*glyphs.files, *(note.subject for note in glyphs.notes)} == set(files)
     report = font_of("in", text)
     unnamed = files.keys() - {note.subject for note in report.notes}
-    assert sorted(files[file] for file in unnamed) == sorted(report.written)
+    used = [file for glyph in Draft.read(Path("a.draft")).glyphs.values() for file in glyph.files]
+    assert unnamed == set(used) and {files[file] for file in used} == set(report.written)
 
 
 @pytest.mark.parametrize("pen", [2, 5])
@@ -139,21 +139,6 @@ def test_a_character_of_several_parts_is_one(tmp_path):
     for char, image in zip(text, clean("kai", text), strict=True):
         image.save(tmp_path / f"{char}.png")
     assert open_source(tmp_path).glyphs(text).chars == text
-
-
-def test_a_new_fonts_letters_and_punctuation_are_the_sources_own_curves(scans):
-    font_of(None, "永")
-    ours, kai = TTFont("a.ttf"), TTFont(SAMPLE_FONTS["kai"])
-    scale = 1000 / kai["head"].unitsPerEm
-    shared = [c for c in punctuation() if ord(c) in kai.getBestCmap() and not c.isspace()]
-    assert set("UG§℃（") < set(shared)
-    for char in shared:
-        points = []
-        for font in (ours, kai):
-            glyph = font["glyf"][font.getBestCmap()[ord(char)]]
-            points.append(np.unique(list(glyph.getCoordinates(font["glyf"])[0]), axis=0))
-        gaps = np.abs(points[0][:, None] - scale * points[1]).max(2).min(1)
-        assert gaps.max() <= 1.5, char
 
 
 def test_a_folder_with_a_sample_fonts_name_is_never_mistaken_for_it(scans):

@@ -16,6 +16,7 @@ from chirogan.errors import ChiroganError
 from chirogan.signals import on_stop
 
 _SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or images: one, or a folder"
+_SETS = "gb2312, standard, big5, big5-all, all, or a text file"
 _DEFAULT = ["sample:kai"]
 _TRAIN = """\
 presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU),
@@ -110,7 +111,7 @@ def build_parser() -> argparse.ArgumentParser:
     about = "write a PDF of boxes to fill in, whose photos need no text"
     template = commands.add_parser("template", help=about, description=about)
     template.add_argument("--count", type=int, default=200, help="of hanzi (default 200)")
-    template.add_argument("--charset", default="gb2312", metavar="gb2312|big5|FILE")
+    template.add_argument("--charset", default="gb2312", metavar="SET|FILE", help=_SETS)
     template.add_argument("--paper", default="a4", type=str.lower, choices=["a4", "letter"])
     template.add_argument(
         "--without",
@@ -143,13 +144,28 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="SOURCE",
         help=f"tried in order: {_SOURCE}",
     )
-    font.add_argument("--charset", metavar="gb2312|big5|FILE", help="by default all there are")
-    font.add_argument("--text", help="further characters, or without --charset the only ones")
+    font.add_argument("--charset", metavar="SET|FILE", help=f"{_SETS}; by default all there are")
+    font.add_argument(
+        "--text", help="further characters or a .txt file, or without --charset the only ones"
+    )
+    font.add_argument("--redraw", default="", metavar="HANZI", help="draw these in another way")
+    font.add_argument(
+        "--no-alternates",
+        action="store_false",
+        dest="alternates",
+        help="give each character one form",
+    )
     font.add_argument("--written", metavar="FOLDER", help="your own glyphs, to go in as they are")
     font.add_argument("--complete", metavar="FONT", help="add only the hanzi that this font lacks")
     font.add_argument("--force", action="store_true", help="even in a style not trained on it")
-    font.add_argument("--name", help="a new font's family name; by default its file's")
-    font.add_argument("--out", required=True, type=Path, metavar="FONT")
+    font.add_argument(
+        "--name",
+        action="append",
+        help="a new font's family name, by default its file's; twice for English and Chinese",
+    )
+    font.add_argument(
+        "--out", required=True, type=Path, metavar="FONT", help=".ttf, .otf, .woff, .woff2 or .ufo"
+    )
     font.set_defaults(module="drawing")
     stroke_options.add_to(commands)
 

@@ -87,11 +87,13 @@ def translate(arguments: Namespace) -> None:
     if like:
         require_no_input(arguments.out, [Path(like.name)])
     model, style = _style(arguments, like)
-    size, components = arguments.size, arguments.components
-    output.write(model.translate_parts(arguments.text, style, source, size, components))
+    size, components, order = arguments.size, arguments.components, output.order
+    output.write(model.translate_parts(arguments.text, style, source, size, components, order))
 
 
-def _style(arguments: Namespace, like: Source | None) -> "tuple[Model, str]":
+def _style(
+    arguments: Namespace, like: Source | None, earlier: "Model | None" = None
+) -> "tuple[Model, str]":
     """The model and the style that the options name, or that are learned from `like`."""
     file = arguments.save_model
     if not like:
@@ -101,13 +103,22 @@ def _style(arguments: Namespace, like: Source | None) -> "tuple[Model, str]":
     if file:
         require_suffix(file, (".safetensors",))
         require_replaceable(file)
-    model = chirogan.like(like, base=arguments.model, device="auto")
+    model = chirogan.like(like, base=arguments.model, device="auto", earlier=earlier)
     if file:
         write_output(file, model.to_bytes())
     return model, model.styles[0]
 
 
+def _earlier(draft: Path) -> "Model | None":
+    from chirogan.fonts.draft import Draft
+    from chirogan.model import from_bytes
+
+    stored = Draft.read(draft).model
+    return from_bytes(stored, draft) if stored else None
+
+
 def font(arguments: Namespace) -> None:
+    from chirogan.fonts.draft import draft_file
     from chirogan.fonts.making import require_possible
     from chirogan.fonts.proofs import report_file, sheet_file
 
@@ -123,7 +134,7 @@ def font(arguments: Namespace) -> None:
         is_hand = not like.generated and any(map(is_label, like.chars()))
         if is_hand and arguments.components and not arguments.complete:
             written = written or like
-    model, style = _style(arguments, like)
+    model, style = _style(arguments, like, _earlier(draft_file(arguments.out)) if like else None)
     report = chirogan.make_font(
         model,
         arguments.out,
@@ -135,8 +146,14 @@ def font(arguments: Namespace) -> None:
         name=arguments.name,
         force=arguments.force or bool(arguments.like),
         components=arguments.components,
+        alternates=arguments.alternates,
+        redraw=arguments.redraw,
     )
     print(f"{arguments.out}: {report.summary()}", *named(report.notes), sep="\n")
+    if report.kept:
+        print(
+            f"{report.kept} were kept from {draft_file(arguments.out)}; delete it to start afresh"
+        )
     if report.notes:
         print(f"All that was skipped or doubted is in {report_file(arguments.out)}")
     if report.to_write:

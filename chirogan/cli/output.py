@@ -13,7 +13,7 @@ from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES, GlyphSet, Or
 from chirogan.scans.folders import REPORT, SHEET_GLYPHS, write_folder
 
 if TYPE_CHECKING:
-    from chirogan.outlines.fitting import Outline
+    from chirogan.outlines.contours import Outline
 
 PICTURES = (".png", ".svg")
 _FILES = (*IMAGE_SUFFIXES, *FONT_SUFFIXES, ".pdf")
@@ -21,9 +21,10 @@ _FILES = (*IMAGE_SUFFIXES, *FONT_SUFFIXES, ".pdf")
 
 def asked_text(arguments: Namespace) -> str | None:
     """The characters of `--charset` and `--text` together."""
-    if not arguments.charset:
-        return arguments.text
-    return read_charset(arguments.charset) + (arguments.text or "")
+    text: str | None = arguments.text
+    if text and text.lower().endswith(".txt"):
+        text = read_charset(text)
+    return read_charset(arguments.charset) + (text or "") if arguments.charset else text
 
 
 def announce(folder: Path, glyphs: GlyphSet) -> None:
@@ -35,7 +36,7 @@ class Output:
     def __init__(self, arguments: Namespace, source: str) -> None:
         """Check `--out` before any work."""
         self._source, self._text = source, arguments.text
-        self._order: Order = arguments.order or "rows"
+        self.order: Order = arguments.order or "rows"
         self._out = out = arguments.out
         self.is_picture, path = out.suffix.lower() in PICTURES, Path(source).expanduser()
         if not self.is_picture:
@@ -59,7 +60,7 @@ class Output:
         out, parts = self._out, self._checked(parts)
         if self.is_picture:
             drawn = GlyphSet.joined(list(parts))
-            typesetting.save_text(drawn, out, self._text, self._order, outlines)
+            typesetting.save_text(drawn, out, self._text, self.order, outlines)
             print(f"{out}: {drawn.summary()}", *drawn.notes, sep="\n")
         else:
             announce(out, write_folder(parts, out))

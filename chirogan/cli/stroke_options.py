@@ -36,7 +36,7 @@ def add_to(commands: Any) -> None:
     sample.add_argument("--seed", type=int, default=0)
     compose = job("compose", "write a text or a font in a new style", "DIR|FILE.png|.svg|.ttf")
     compose.add_argument("--text", help="by default all the data's characters")
-    compose.add_argument("--charset", metavar="gb2312|big5|FILE", help="further characters")
+    compose.add_argument("--charset", metavar="SET|FILE", help="further characters")
     compose.add_argument("--order", choices=["rows", "columns"], help="columns run from the right")
     compose.add_argument("--like", metavar="SOURCE", help="a font or labelled images to take after")
     compose.add_argument("--seed", type=int, help="start from a random style")
@@ -59,7 +59,7 @@ def add_to(commands: Any) -> None:
             "--threshold", type=float, default=135, help="a corner's angle is less (default 135)"
         )
     for parser in (landmarks, fit, figure, compose):
-        parser.add_argument("--data", help="Make Me a Hanzi's; by default the package's sample")
+        parser.add_argument("--data", help="Make Me a Hanzi's; by default the package's")
         parser.add_argument("--labels", metavar="FILE.json", help="names of the strokes' types")
     for parser in (sample, compose):
         style = parser.add_argument_group("the style, in standard deviations from -3 to 3")

@@ -77,7 +77,7 @@ def compose(arguments: Namespace) -> None:
     out, text = arguments.out, arguments.text
     is_font = out.suffix.lower() in fonts.SUFFIXES
     require_no_input(out, [arguments.like, arguments.data, arguments.labels])
-    output = None if is_font else Output(arguments, arguments.data or "the stroke data's sample")
+    output = None if is_font else Output(arguments, arguments.data or "the stroke data")
     start = api.Style() if arguments.seed is None else api.Style.drawn(arguments.seed)
     style = _style(arguments, start)
     composer = api.Composer(arguments.data, arguments.labels, arguments.like)
@@ -88,8 +88,6 @@ def compose(arguments: Namespace) -> None:
         shapes = dict(composer.strokes(chars, style))
         glyphs = pictures.glyphs(shapes, composer.missing(chars))
         output.write([glyphs], outlines=map(curves.outline, shapes.values()))
-    if composer.data.is_sample and (text is None or composer.missing(text)):
-        print(f"The package has {len(composer.data.chars)} characters. Name the rest with --data.")
     if arguments.seed is not None:
         named = (f"--{name} {getattr(style, name):.2f}" for name in CONTROLS)
         print("The style is", *named, "--b", *(f"{each:.2f}" for each in style.b))

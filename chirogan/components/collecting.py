@@ -1,6 +1,7 @@
 """A source's labelled glyphs made into samples, and the characters that would add most to them."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import batched
 
@@ -13,7 +14,7 @@ from chirogan.components.matching import Match, Matcher
 from chirogan.components.samples import DETAIL, Sample
 from chirogan.components.structure import Mask, Points, masks_of, structures
 from chirogan.errors import ModelError
-from chirogan.glyphs.charsets import evenly, gb2312, is_hanzi
+from chirogan.glyphs.charsets import evenly, gb2312, is_hanzi, kind_of
 from chirogan.glyphs.doubts import evidence
 from chirogan.glyphs.fonts import sample_font
 from chirogan.glyphs.glyphset import PART, SIZE, GlyphSet, Source, resized
@@ -23,14 +24,20 @@ MISREAD = 1  # power of ten by which the OCR prefers another character
 SURVEYED, SUGGESTED = 400, 50  # characters that a suggestion looks at, and that it names
 
 
-def collect(source: Source, chars: str, networks: StyleNetworks) -> list[Sample]:
-    """From those of `chars` that are hanzi. A glyph that the OCR misreads gives no donor.
+def collect(
+    source: Source, chars: str, networks: StyleNetworks, earlier: Sequence[Sample] = ()
+) -> list[Sample]:
+    """The hanzi among `chars`, and the source's written signs. One of `earlier` is not cut again.
 
-    What a model drew is nobody's hand, and gives no samples.
+    A glyph that the OCR misreads gives no donor. What a model drew is nobody's hand, and gives no
+    samples.
     """
-    samples: list[Sample] = []
-    hanzi = "" if source.generated else "".join(filter(is_hanzi, chars))
-    for some in batched(evenly(hanzi, MOST), PART):
+    hanzi = "" if source.generated else evenly("".join(filter(is_hanzi, chars)), MOST)
+    signs = "".join(char for char in source.chars() if hanzi and kind_of(char) != "hanzi")
+    prints = source.fingerprints()
+    samples = [each for each in earlier if each.fingerprint == prints.get(each.char)]
+    kept = {each.char for each in samples}
+    for some in batched((char for char in hanzi + signs if char not in kept), PART):
         glyphs = source.glyphs("".join(some), DETAIL, every=True)
         doubted = _misread(glyphs)
         known = "".join(dict.fromkeys(char for char in glyphs.chars if char in structures()))
@@ -41,8 +48,11 @@ def collect(source: Source, chars: str, networks: StyleNetworks) -> list[Sample]
         for place in sorted(range(len(glyphs)), key=doubted.__contains__):
             char, ink = glyphs.chars[place], glyphs.ink[place]
             sure = char in guesses and place not in doubted
-            samples.append(cut(char, ink, guesses[char]) if sure else Sample.uncut(char, ink))
-    return samples
+            sample = cut(char, ink, guesses[char]) if sure else Sample.uncut(char, ink)
+            samples.append(sample._replace(fingerprint=prints[char]))
+    order = {char: place for place, char in enumerate(hanzi + signs)}
+    samples = sorted((s for s in samples if s.char in order), key=lambda s: order[s.char])
+    return samples if any(is_hanzi(each.char) for each in samples) else []
 
 
 def _misread(glyphs: GlyphSet) -> list[int]:
@@ -59,6 +69,18 @@ def _wanting(char: str, matches: list[Match]) -> Mask:
     structure = structures()[char]
     masks = masks_of(structure.runs[[match.run for match in matches]], len(structure.medians))
     return ~masks[masks.sum(1) > 2].any(0)
+
+
+def served_by(fresh: Sequence[Sample], others: Sequence[Sample], chars: str) -> str:
+    """The characters for which `fresh` has a run of three strokes or more that `others` lacks."""
+    known = "".join(char for char in chars if char in structures())
+    offers = {
+        c: found for c, found in zip(known, Matcher(fresh).matches(known), strict=True) if found
+    }
+    served = {char: ~_wanting(char, found) for char, found in offers.items()}
+    text = "".join(char for char, strokes in served.items() if strokes.any())
+    found = zip(text, Matcher(others).matches(text), strict=True)
+    return "".join(char for char, old in found if (served[char] & _wanting(char, old)).sum() > 2)
 
 
 def worth_writing(composer: Composer, made: str) -> str:

@@ -14,6 +14,7 @@ from chirogan.components.samples import DETAIL, Sample
 from chirogan.components.squaring import Corners
 from chirogan.components.structure import Mask, masks_of, structures
 from chirogan.glyphs.glyphset import SIZE, Ink
+from chirogan.glyphs.takes import Take
 from chirogan.outlines import curves
 from chirogan.outlines.contours import Points
 
@@ -57,9 +58,10 @@ class Composer:
         """That the style's strokes are expected to have in this character."""
         return float(np.exp(self._level) * _length(char) ** self._slope)
 
-    def framing(self, char: str, planned: Points) -> Placement:
+    def framing(self, char: str, planned: Points, take: Take) -> Placement:
         """TNet makes glyphs of the mean size, or less. This gives one a sample's own stretch."""
-        stretch = self._stretches[zlib.crc32(char.encode()) // 20 % len(self._stretches)]
+        chosen = zlib.crc32(char.encode() + bytes(take.form) + b"+" * take.attempt) // 20
+        stretch = self._stretches[chosen % len(self._stretches)]
         box = np.array([complex(f(planned.real), f(planned.imag)) for f in (np.min, np.max)])
         box += np.array([-1, 1]) * (1 + 1j) * self.width(char) / 2
         sides, room = box[1] - box[0], SIZE - 2 * MARGIN

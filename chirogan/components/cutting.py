@@ -13,8 +13,7 @@ from chirogan.components.samples import SCALE, Sample, stroke_width
 from chirogan.components.structure import Mask, masks_of, packed, structures, unpacked
 from chirogan.glyphs.glyphset import INK_THRESHOLD, Ink
 from chirogan.networks.enet import skeletonize
-from chirogan.outlines.contours import Points
-from chirogan.outlines.fitting import Floats
+from chirogan.outlines.contours import Floats, Points
 from chirogan.outlines.registration import by_moments
 
 SPECK = 0.7  # of the strokes' width squared: a blot of less area is dirt

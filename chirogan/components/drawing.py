@@ -1,7 +1,7 @@
 """A style's samples at work beside its networks: TNet says where, and RNet draws what is left."""
 
 from collections.abc import Callable, Iterator
-from itertools import batched
+from itertools import batched, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from chirogan.components.structure import Mask, structures
 from chirogan.components.weighting import weighted
 from chirogan.glyphs.fonts import sample_font
 from chirogan.glyphs.glyphset import SIZE, GlyphSet, Ink, Origin
+from chirogan.glyphs.takes import Take
 from chirogan.networks.enet import skeletonize
 from chirogan.networks.skeletons import displace
 from chirogan.networks.tnet import Transformed
@@ -55,19 +56,19 @@ def lay_out(source: GlyphSet, networks: StyleNetworks) -> Layout:
 
 
 def draw(
-    source: GlyphSet, composer: Composer, networks: StyleNetworks
-) -> Iterator[tuple[int, Ink, Origin]]:
-    """The place, the glyph and its origin, for each that the user wrote or that has a structure."""
+    source: GlyphSet, composer: Composer, networks: StyleNetworks, take: Take
+) -> Iterator[tuple[int, Ink, Origin, str]]:
+    """For each that the user wrote or that has a structure: its place, glyph, origin and donors."""
     places = []
     for place, (char, known) in enumerate(zip(source.chars, _is_kai(source), strict=True)):
         if char in composer.written:
-            yield place, composer.written[char].ink, "written"
+            yield place, composer.written[char].ink, "written", char
         elif known:
             places.append(place)
-    matches = iter(composer.matcher.matches("".join(source.chars[place] for place in places)))
+    matches = iter(composer.matcher.matches("".join(source.chars[place] for place in places), take))
     for some in map(list, batched(places, networks.batch_size)):
         glyphs = GlyphSet("".join(source.chars[place] for place in some), source.ink[some])
-        layout = _framed(glyphs.chars, lay_out(glyphs, networks), composer)
+        layout = _framed(glyphs.chars, lay_out(glyphs, networks), composer, take)
         plans = list(map(composer.plan, glyphs.chars, layout.medians, matches))
         ink = np.stack(list(map(composer.ink_of, glyphs.chars, plans)))
         if left := _left_to_rnet(glyphs.chars, layout, plans):
@@ -80,7 +81,8 @@ def draw(
                     rest = squared(rest, width, composer.corners.plumb)
                 np.maximum(ink[number], rest, out=ink[number])
         for place, own, plan in zip(some, ink, plans, strict=True):
-            yield place, own, "composed" if plan.parts else "drawn"
+            donors = "".join(composer.samples[part.sample].char for part in plan.parts)
+            yield place, own, "composed" if donors else "drawn", donors
 
 
 def _is_kai(source: GlyphSet) -> Mask:
@@ -90,8 +92,8 @@ def _is_kai(source: GlyphSet) -> Mask:
     return (kai == source.ink).all((1, 2)) & kai.any((1, 2))
 
 
-def _framed(chars: str, layout: Layout, composer: Composer) -> Layout:
-    frames = list(map(composer.framing, chars, layout.medians))
+def _framed(chars: str, layout: Layout, composer: Composer, take: Take) -> Layout:
+    frames = list(map(composer.framing, chars, layout.medians, repeat(take)))
     stretch, shift = (
         torch.view_as_real(torch.tensor(frames)).to(layout.points)[:, :, None].unbind(1)
     )

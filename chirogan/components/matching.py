@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from chirogan.components.samples import Sample
 from chirogan.components.structure import POINTS, masks_of, structures
+from chirogan.glyphs.takes import FIRST, Take
 from chirogan.outlines.contours import Indices
 
 # Shapes are compared in units of a run's own spread along each axis.
 FURTHEST, MEAN = 0.42, 0.18  # that a point may lie from its fellow, and that they may on average
 SLACK = 3  # pixels added to a spread, so that a level stroke's height is not stretched
 STRETCH = 1.55  # of a donor along either axis, at most
+BOLDER = 3  # times the weight of chance
 TRIED = 4  # donors for each run
 WEIGHTS = {"shape": 2.0, "stretch": 1.5, "place": 0.004, "doubt": 0.6, "chance": 0.25}
 
@@ -75,10 +77,13 @@ class Matcher:
             for length, runs in self._donors.items()
         }
 
-    def matches(self, chars: str) -> list[list[Match]]:
-        """The best few for each run of each character. Chance favours other ones in each."""
+    def matches(self, chars: str, take: Take = FIRST) -> list[list[Match]]:
+        """The best few for each run of each character. Chance favours other ones in each.
+
+        It counts for more in a further take, and another attempt does without half of the donors.
+        """
         found: list[list[Match]] = [[] for _ in chars]
-        codes = np.array(list(map(ord, chars)))
+        codes = np.array(list(map(ord, chars))) + 0.61 * take.form + 2.17 * take.attempt
         for length, runs in by_length(chars, [structures()[c].runs for c in chars]).items():
             if length not in self._donors:
                 continue
@@ -87,16 +92,18 @@ class Matcher:
             squares = (a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T
             row, column = np.nonzero(squares < MEAN**2 * length * POINTS)
             stretch = np.abs(runs.spreads[row] - donors.spreads[column])
+            chance = np.sin(codes[runs.glyph[row]] * (1.0 + donors.glyph[column])) ** 2
             terms = {
                 "shape": np.sqrt(np.abs(squares[row, column]) / (length * POINTS)),
                 "stretch": stretch.sum(1),
                 "place": np.hypot(*(runs.places[row] - donors.places[column]).T),
                 "doubt": self._doubts[length][column],
-                "chance": np.sin(codes[runs.glyph[row]] * (1.0 + donors.glyph[column])) ** 2,
+                "chance": chance * (1 if take == FIRST else BOLDER),
             }
             costs = sum((WEIGHTS[name] * term for name, term in terms.items()), np.zeros(len(row)))
             order = np.lexsort((costs, row))
             order = order[stretch[order].max(1, initial=0) < np.log(STRETCH)]
+            order = order[chance[order] < 0.5] if take.attempt else order
             order = order[np.arange(len(order)) - np.searchsorted(row[order], row[order]) < TRIED]
             misses = np.square(runs.shapes[row[order]] - donors.shapes[column[order]]).sum(1)
             order = order[misses.max(1) < FURTHEST**2]

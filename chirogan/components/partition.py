@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from chirogan.components.structure import POINTS, Mask
 from chirogan.glyphs.glyphset import SIZE
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Points
-from chirogan.outlines.fitting import Floats
+from chirogan.outlines.contours import Floats, Points
 from chirogan.outlines.registration import by_moments, points_of, register
 
 GOOD_FIT = 5.0

@@ -28,6 +28,8 @@ class Sample(NamedTuple):
     """Of each, from 0 to 1."""
     stretch: complex = 1 + 1j
     """How much wider and taller it is than TNet would have made it."""
+    fingerprint: str = ""
+    """That of its character in the source."""
 
     @classmethod
     def uncut(cls, char: str, ink: Ink) -> Self:
@@ -63,7 +65,7 @@ def stroke_width(ink: Ink) -> float:
 
 
 def pack_samples(samples: Sequence[Sample]) -> bytes:
-    chars, pictures, widths, medians, runs, doubts, stretches = zip(*samples, strict=True)
+    chars, pictures, widths, medians, runs, doubts, stretches, prints = zip(*samples, strict=True)
     np.savez(
         buffer := io.BytesIO(),
         chars=list(map(ord, chars)),
@@ -74,6 +76,7 @@ def pack_samples(samples: Sequence[Sample]) -> bytes:
         runs=np.concatenate(runs),
         doubts=np.concatenate(doubts),
         stretches=stretches,
+        fingerprints=prints,
     )
     return buffer.getvalue()
 
@@ -90,6 +93,9 @@ def unpack_samples(data: bytes) -> list[Sample]:
             np.split(stored["runs"], by_run),
             np.split(stored["doubts"], by_run),
             stored["stretches"].tolist(),
+            stored["fingerprints"].tolist()
+            if "fingerprints" in stored
+            else [""] * len(stored["chars"]),
         )
         samples = [Sample(*row) for row in zip(*columns, strict=True)]
     for sample in samples:

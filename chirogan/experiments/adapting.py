@@ -100,6 +100,7 @@ def joined(base: Model, model: Model, styles: list[str]) -> Model:
             trained_chars=old.trained_chars | {s: new.trained_chars[s] for s in styles},
             digests=old.digests | {s: new.digests[s] for s in styles},
             base=old,
+            notices={s: own for s, own in old.notices.items() if s not in styles},
         )
     )
     result.base = base

@@ -1,30 +1,40 @@
-"""From a model to a font file: source glyph, translation, outline, font."""
+"""From a model to a font file, with its proof sheet, its report and its draft."""
 
 import os
-from collections.abc import Sequence
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from chirogan.components.samples import DETAIL
 from chirogan.errors import ChiroganError, ModelError, SourceError
-from chirogan.files import require_no_input, require_replaceable, require_suffix, write_output
-from chirogan.fonts import sfnt
+from chirogan.files import (
+    output_folder,
+    require_no_input,
+    require_replaceable,
+    require_suffix,
+    write_output,
+)
+from chirogan.fonts import licences, sfnt
 from chirogan.fonts.completing import CompletedFont
-from chirogan.fonts.proofs import FontReport, Proofs, report_file, sheet_file
-from chirogan.fonts.truetype import NewFont, family_name
+from chirogan.fonts.draft import Draft, Glyph, draft_file
+from chirogan.fonts.drafting import Drafter, Progress, canvas_size
+from chirogan.fonts.naming import Names
+from chirogan.fonts.new import NewFont
+from chirogan.fonts.proofs import FontReport, report_file, sheet_file, write_proofs
 from chirogan.fonts.verifying import require_unchanged
-from chirogan.glyphs.charsets import is_hanzi, is_label, punctuation, visible
-from chirogan.glyphs.doubts import doubt_labels
-from chirogan.glyphs.fonts import SAMPLE_FONTS, Font, sample_font
-from chirogan.glyphs.glyphset import Ink, Note, Source, named, resized
-from chirogan.model import Model
-from chirogan.outlines.tracing import trace
+from chirogan.glyphs.charsets import is_hanzi, is_label, signs, visible
+from chirogan.glyphs.fonts import Font, sample_font
+from chirogan.glyphs.glyphset import Note, Notice, named
+from chirogan.signs.deriving import HORIZONTAL
 from chirogan.sources import DEFAULT_SOURCE, SourceLike, open_source
-from chirogan.threads import side_by_side
+from chirogan.translating import Translator
+
+SUFFIXES = (".ttf", ".otf", ".woff", ".woff2", ".ufo")
+SIGNS = signs() + "".join(HORIZONTAL)
 
 
 def make_font(
-    model: Model,
+    model: Translator,
     out: str | os.PathLike[str],
     *,
     style: str,
@@ -32,102 +42,54 @@ def make_font(
     text: str | None = None,
     written: SourceLike | None = None,
     complete: SourceLike | None = None,
-    name: str | None = None,
+    name: str | Sequence[str] | None = None,
     force: bool = False,
     components: bool = True,
+    alternates: bool = True,
+    redraw: str = "",
+    progress: Progress | None = None,
 ) -> FontReport:
-    """Write a font in `style`, and beside it a proof sheet and a report.
+    """Write a font in `style`, and beside it a proof sheet, a report and a draft.
 
     Args:
-        out: A `.ttf`, `.woff` or `.woff2` file; `.otf` in place of `.ttf` to complete a CFF font.
+        out: A file with one of SUFFIXES. A completed font keeps its kind of outlines.
         sources: Where each character's shape comes from: the first that has it.
         text: The characters. The default is all the sources' hanzi and all that the style has.
         written: The user's own glyphs, which go in as they are.
         complete: A font to add the missing hanzi to, in place of making a new one.
-        name: A new font's family name. The default is the stem of `out`.
+        name: A new font's family name, or its English and its Chinese one. The default is the stem
+            of `out`.
         force: Complete a font although the style was not trained on it.
         components: Whether a style that has samples draws with them.
+        alternates: Whether common characters, and those written more than once, get further forms.
+        redraw: Hanzi to draw in another way than the draft has them.
+        progress: Is called with the count of glyphs that are done, and of all that are due.
     """
-    path, composes = Path(out).expanduser(), components and style in model.samples
-    size = DETAIL if composes else model.settings.size
-    opened = [
-        open_source(source) for source in (sources if isinstance(sources, list) else [sources])
-    ]
+    path = Path(out).expanduser()
+    opened = list(map(open_source, sources if isinstance(sources, list) else [sources]))
     own = None if written is None else open_source(written)
     base = None if complete is None else open_source(complete)
-    font = require_possible(path, [*opened, *filter(None, [own])], base, name, size)
+    size = canvas_size(model, style, components)
+    target = require_possible(path, [*opened, *filter(None, [own])], base, name, size)
     if base and not force and model.settings.digests.get(style) != base.digest():
         raise ModelError(
             f"{base.name}: the style {style} was not trained on this font, so its glyphs would not "
             "match. Leave out --model and --style, and the font's own style is learned; "
             "or insist with --force"
         )
-    model.require(style)
-
     for source in (*opened, own):
         if source and not isinstance(source, Font) and not any(map(is_label, source.chars())):
             raise SourceError(f"{source.name}: none of its images has a label, as 永.png has")
     if own and own.generated:
         raise SourceError(f"{own.name}: was generated by chirogan, so nothing in it is written")
 
-    own_chars = "".join(filter(is_label, own.chars())) if own else ""
-    if text is None:
-        known = [*(source.chars() for source in opened), model.settings.trained_chars[style]]
-        text = "".join(filter(is_hanzi, "".join(known))) + own_chars
-    wanted = "".join(dict.fromkeys(visible(text)))
-    if base:
-        wanted = _without(wanted, "".join(part.chars for part in base.parts(wanted)))
-    sfnt.require_room(len(wanted) + 1)
-
-    report, proofs, used = FontReport(), Proofs(), [own]
-    hanzi = "".join(filter(is_hanzi, wanted))
-    if own:
-        # A new font has punctuation and letters whatever the text, and a completed one adds none.
-        unused = _without(own_chars, hanzi if base else wanted + punctuation())
-        if unused and not isinstance(own, Font):
-            report.notes.append(Note("skipped", unused, "written, but not among those to add"))
-        _add_written(font, own, _without(own_chars, unused), size, report)
-    for source in opened:
-        report.notes += source.unlabelled()
-        parts = source.parts(_without(hanzi, report.written + report.made), model.settings.size)
-        translate = partial(
-            model.translate_glyphs,
-            style=style,
-            source_style=source.name,
-            size=size,
-            components=components,
-        )
-        for drawn, made in side_by_side(translate, parts):
-            for char in _add(font, drawn.chars, made.ink):
-                report.add(char, made.origins.get(char, "drawn"))
-            report.notes += drawn.notes
-            proofs.add(drawn, resized(made.ink, model.settings.size))
-            used += [source] * len(drawn)
-    if composes:
-        from chirogan.components.collecting import worth_writing
-
-        report.to_write = worth_writing(model.composer(style), report.made)
-    if not report.made + report.written:
-        cause = "it lacks none that the sources have" if base else "the sources have none asked for"
-        why = "; ".join([cause, *named(report.notes, 3)])
-        raise SourceError(f"{base.name if base else path}: no hanzi to add, since {why}")
-
-    if isinstance(font, NewFont):
-        others = _without(wanted + punctuation(), hanzi + report.written)
-        for source in (*opened, open_source(DEFAULT_SOURCE)):
-            if isinstance(source, Font) and (taken := font.borrow(dict.fromkeys(others), source)):
-                report.borrowed, others = report.borrowed + taken, _without(others, taken)
-                used.append(source)
-    report.missing = _without(wanted, report.made + report.written + report.borrowed)
-
-    tables = font.finish()
-    used += [sample_font(style)] if style in SAMPLE_FONTS else []
-    sfnt.add_notices(tables, [each for each in dict.fromkeys(used) if isinstance(each, Font)])
-    data = sfnt.file_of(tables, path)
-    if isinstance(base, Font):
-        require_unchanged(base, data, report.made + report.written)
-    write_output(path, data)
-    proofs.write(path, report)
+    draft = Draft.read(draft_file(path))
+    frame = target.frame if isinstance(target, CompletedFont) else None
+    drafter = Drafter(draft, model, style, opened, own, frame, components)
+    drafter.redraw(visible(redraw))
+    report = write_font(drafter, path, target, text, alternates=alternates, progress=progress)
+    draft.model = model.to_bytes() if style in model.settings.tuned_on else b""
+    draft.write(draft_file(path))
     return report
 
 
@@ -135,56 +97,150 @@ def require_possible(
     out: Path,
     inputs: Sequence[SourceLike],
     complete: SourceLike | None,
-    name: str | None,
+    name: str | Sequence[str] | None,
     size: int = DETAIL,
-) -> NewFont | CompletedFont:
-    """Raise unless a font can be written there. Return it, as yet without new glyphs."""
+) -> Names | CompletedFont:
+    """Raise unless a font can be written there. Return its names, or the font to complete."""
     path, base = out.expanduser(), None if complete is None else open_source(complete)
     opened = [*map(open_source, inputs), base]
     require_no_input(path, (each.path for each in opened if isinstance(each, Font)))
     require_replaceable(path, sheet_file(path), report_file(path))
-    font: NewFont | CompletedFont
     if base is None:
-        font = NewFont(family_name(path, name), size)
-    elif not isinstance(base, Font):
+        require_suffix(path, SUFFIXES)
+        return Names.of(path, name)
+    if not isinstance(base, Font):
         raise SourceError(f"{base.name}: only a font can be completed")
-    elif name is not None:
+    if name is not None:
         raise ChiroganError("a completed font keeps its names, so leave out --name")
-    else:
-        font = CompletedFont(base, size)
-    require_suffix(path, (font.suffix, ".woff", ".woff2"))
+    font = CompletedFont(base, size)
+    require_suffix(path, (font.suffix, *SUFFIXES[2:]))
     return font
 
 
-def _add_written(
-    font: NewFont | CompletedFont, own: Source, chars: str, size: int, report: FontReport
-) -> None:
-    """Of several images of a character, the first that is not doubted goes in."""
-    report.notes += own.unlabelled()
-    for drawn in own.parts(chars, size, every=True):
-        doubted, chosen = set(doubt_labels(drawn, own)), {}
-        for place in sorted(range(len(drawn)), key=doubted.__contains__):
-            if (char := drawn.chars[place]) not in chosen:
-                chosen[char] = place
-            else:
-                why = f"another image of {char} is used"
-                report.notes.append(Note("skipped", drawn.files[place], why))
-        report.written += _add(font, "".join(chosen), drawn.ink[list(chosen.values())])
-        report.doubted += "".join(char for char, place in chosen.items() if place in doubted)
-        report.notes += drawn.notes
-    if chars and not report.written:
-        raise SourceError(f"{own.name}: gives no glyph; {'; '.join(named(report.notes, 3))}")
+def write_font(
+    drafter: Drafter,
+    path: Path,
+    target: Names | CompletedFont,
+    text: str | None,
+    *,
+    alternates: bool = True,
+    progress: Progress | None = None,
+) -> FontReport:
+    """Fill the draft, and write the font, its proof sheet and its report."""
+    base = target.base if isinstance(target, CompletedFont) else None
+    alternates = alternates and not base
+    wanted = _wanted(drafter, text, base)
+    # A new font has its signs whatever the text, and a completed one adds none.
+    chars = "".join(filter(is_hanzi, wanted) if base else dict.fromkeys(wanted + SIGNS))
+    sfnt.require_room(len(chars) + 1)
+    fresh = drafter.fill(chars, alternates=alternates, progress=progress)
+    glyphs = {char: drafter.draft.glyphs[char] for char in chars if char in drafter.draft.glyphs}
+    report = _report(drafter, glyphs, wanted, chars, alternates)
+    report.kept = len(glyphs) - fresh
+    if not report.made + report.written:
+        cause = "it lacks none that the sources have" if base else "the sources have none asked for"
+        why = "; ".join([cause, *named(report.notes, 3)])
+        raise SourceError(f"{base.name if base else path}: no hanzi to add, since {why}")
+    uses = _uses(drafter, glyphs, base)
+    learned = not drafter.model.is_sample(drafter.style) and not base
+    written = (
+        bool(report.written + report.composed)
+        and not isinstance(drafter.own, Font)
+        and drafter.style not in drafter.model.settings.notices
+    )
+    report.licences = licences.explained(
+        uses,
+        written=written,
+        learned=learned and drafter.style not in drafter.model.settings.notices,
+    )
+
+    forms = {char: glyph.forms if alternates else glyph.forms[:1] for char, glyph in glyphs.items()}
+    if path.suffix.lower() == ".ufo":
+        from chirogan.fonts.ufo import write_ufo
+
+        font = NewFont(
+            target if isinstance(target, Names) else Names(path.stem, path.stem), forms, list(uses)
+        )
+        with output_folder(path) as folder:
+            write_ufo(folder, font, glyphs, base.tables()["head"].unitsPerEm if base else None)
+    elif isinstance(target, Names):
+        tables = NewFont(target, forms, list(uses)).tables(cff=path.suffix.lower() == ".otf")
+        write_output(path, sfnt.file_of(tables, path))
+    else:
+        data = sfnt.file_of(
+            target.finish({c: own[0] for c, own in forms.items()}, list(uses)), path
+        )
+        require_unchanged(target.base, data, "".join(glyphs))
+        write_output(path, data)
+    write_proofs(path, report, glyphs, drafter.sources, drafter.frame, drafter.model.settings.size)
+    return report
 
 
-def _add(font: NewFont | CompletedFont, chars: str, ink: Ink) -> str:
-    """Return the characters that had ink."""
-    outlines = {char: each for char, each in zip(chars, trace(ink), strict=True) if each}
-    for char, outline in outlines.items():
-        if isinstance(font, NewFont) and not is_hanzi(char):
-            font.add_symbol(char, outline)
-        else:
-            font.add(char, outline)
-    return "".join(outlines)
+def _wanted(drafter: Drafter, text: str | None, base: Font | None) -> str:
+    if text is None:
+        known = [each.chars() for each in drafter.sources]
+        known.append(drafter.model.settings.trained_chars[drafter.style])
+        text = "".join(filter(is_hanzi, "".join(known))) + "".join(drafter.written)
+    wanted = "".join(dict.fromkeys(visible(text)))
+    return _without(wanted, "".join(part.chars for part in base.parts(wanted))) if base else wanted
+
+
+def _report(
+    drafter: Drafter, glyphs: Mapping[str, Glyph], wanted: str, chars: str, alternates: bool
+) -> FontReport:
+    own, report = drafter.own, FontReport(missing=_without(wanted, "".join(glyphs)))
+    for source in filter(None, (own, *drafter.sources)):
+        report.notes += source.notes + source.unlabelled()
+    report.notes += drafter.notes
+    for char, glyph in glyphs.items():
+        report.add(char, glyph, alternates=alternates)
+    if own:
+        labelled = "".join(filter(is_label, own.chars()))
+        if (unused := _without(labelled, chars)) and not isinstance(own, Font):
+            report.notes.append(Note("skipped", unused, "written, but not among those to add"))
+        if unused != labelled and not report.written:
+            raise SourceError(f"{own.name}: gives no glyph; {'; '.join(named(report.notes, 3))}")
+    if drafter.samples:
+        from chirogan.components.collecting import worth_writing  # OpenCV is slow to import
+
+        report.to_write = worth_writing(drafter.model.composer(drafter.style), report.made)
+    return report
+
+
+def _uses(
+    drafter: Drafter, glyphs: Mapping[str, Glyph], base: Font | None
+) -> dict[Notice, list[str]]:
+    """The fonts that have a part in these glyphs, each with its parts."""
+    model, style = drafter.model, drafter.style
+    shaped = Counter(int(glyph.basis) for glyph in glyphs.values() if glyph.doubt is not None)
+    others = [] if base else [*drafter.sources, sample_font("kai")]
+    signs = "".join(
+        char for char, glyph in glyphs.items() if not is_hanzi(char) and glyph.origin != "written"
+    )
+    parts = [
+        (base.notice() if base else None, "it is that font, completed"),
+        (drafter.own.notice() if drafter.own else None, "it has that font's own glyphs"),
+        (
+            sample_font(style).notice()
+            if model.is_sample(style)
+            else model.settings.notices.get(style),
+            "its style is that font's",
+        ),
+        *(
+            (drafter.sources[n].notice(), f"that font gave the shapes of {c:,} hanzi")
+            for n, c in sorted(shaped.items())
+        ),
+        *(
+            (each.notice(), "its signs may follow that font's")
+            for each in others
+            if isinstance(each, Font) and any(c in each for c in signs)
+        ),
+    ]
+    uses = defaultdict(list)
+    for notice, why in dict.fromkeys(parts):
+        if notice:
+            uses[notice].append(why)
+    return uses
 
 
 def _without(text: str, chars: str) -> str:

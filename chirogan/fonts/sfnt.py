@@ -1,54 +1,19 @@
-"""What a new font and a completed one share: units, glyphs, the cmap, notices and the file."""
+"""What a new font and a completed one share: glyph names, the cmap, metrics and the file."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from fontTools.misc.arrayTools import unionRect
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
-from fontTools.ttLib.tables._g_l_y_f import Glyph, GlyphCoordinates
-from fontTools.ttLib.tables.ttProgram import Program
 
 from chirogan.errors import ChiroganError
-from chirogan.glyphs.fonts import Font
-from chirogan.outlines.fitting import Contour, Outline
+from chirogan.fonts.packed import Packed
 
 MAX_GLYPHS = 65_535
-COPYRIGHT, LICENCE, LICENCE_URL = 0, 13, 14  # IDs in the name table
-WINDOWS_ENGLISH = 3, 1, 0x409
-
-
-class Frame(NamedTuple):
-    """How the canvas of a glyph image lies in a font."""
-
-    origin: complex
-    """The pixel at the start of the baseline."""
-    scale: float
-    """Font units to a pixel."""
-
-    def place(self, outline: Outline) -> Outline:
-        """In whole units, with y up. Ink stays on the right, as TrueType wants."""
-        return [
-            Contour(((points - self.origin).conj() * self.scale).round(), on_curve)
-            for points, on_curve in outline
-        ]
-
-
-def truetype_glyph(outline: Outline) -> Any:
-    glyph = Glyph()
-    if outline:
-        points, on_curve = map(np.concatenate, zip(*outline, strict=True))
-        glyph.coordinates = GlyphCoordinates()
-        glyph.coordinates.array.frombytes(points.tobytes())  # pairs of doubles, as it keeps them
-        glyph.flags = bytearray(on_curve)
-        glyph.endPtsOfContours = (np.cumsum([len(each.points) for each in outline]) - 1).tolist()
-        glyph.numberOfContours = len(outline)
-        glyph.program = Program()
-        glyph.program.fromBytecode(b"")
-    glyph.recalcBounds(None)
-    return glyph
 
 
 def glyph_name(char: str) -> str:
@@ -75,22 +40,46 @@ def map_characters(font: TTFont, names: dict[str, str]) -> None:
             table.cmap |= {c: n for c, n in added.items() if c <= 0xFFFF or table.format == 12}
 
 
-def add_notices(font: TTFont, sources: Sequence[Font]) -> None:
-    """Put the sources' copyright and licence notices after the font's own, each once."""
-    names = font["name"]
-    for name_id in (COPYRIGHT, LICENCE, LICENCE_URL):
-        text = names.getDebugName(name_id) or ""
-        for source in sources:
-            theirs = source.tables().get("name")
-            notices = [theirs and theirs.getDebugName(name_id)]
-            if source.is_sample and name_id == LICENCE:
-                notices.append((source.path.parent / "OFL.txt").read_text("utf-8"))
-            # By paragraphs, since a source may be a font of ours with several notices in it.
-            for paragraph in "\n\n".join(filter(None, notices)).split("\n\n"):
-                if paragraph.strip() not in text:
-                    text = f"{text}\n\n{paragraph}".strip()
-        if text:
-            names.setName(text, name_id, *WINDOWS_ENGLISH)
+def add_metrics(
+    font: TTFont, glyphs: Mapping[str, Packed], vertical: tuple[int, int] | None
+) -> None:
+    """Each glyph's, and the extremes that other tables state. `vertical` has the advance in a
+    column and the height of its origin.
+
+    fontTools would unpack every glyph for this, and would move one whose box is stated loosely.
+    """
+    for name, glyph in glyphs.items():
+        left, _, _, top = glyph.box()
+        font["hmtx"][name] = glyph.advance, left
+        if vertical:
+            font["vmtx"][name] = vertical[0], vertical[1] - top
+    rows = np.array(
+        [(*g.box(), *g.counts(), g.advance - g.box()[2]) for g in glyphs.values() if g.data]
+    )
+    left, bottom, *_, spare = rows.min(0).tolist()
+    _, _, right, top, points, contours, _ = rows.max(0).tolist()
+    _widen(font["head"], xMin=left, yMin=bottom, xMax=right, yMax=top)
+    sides = {"minLeftSideBearing": left, "minRightSideBearing": spare}
+    widest = max(glyph.advance for glyph in glyphs.values())
+    _widen(font["hhea"], xMaxExtent=right, advanceWidthMax=widest, **sides)
+    if vertical:
+        height, origin = vertical
+        sides = {
+            "minTopSideBearing": origin - top,
+            "minBottomSideBearing": height - origin + bottom,
+        }
+        _widen(font["vhea"], yMaxExtent=origin - bottom, **sides)
+    if "CFF " in font:
+        about = font["CFF "].cff.topDictIndex[0]
+        about.FontBBox = list(unionRect(about.FontBBox, (left, bottom, right, top)))
+    else:
+        _widen(font["maxp"], maxPoints=points, maxContours=contours)
+
+
+def _widen(table: Any, **extremes: int) -> None:
+    for name, value in extremes.items():
+        further = min if "min" in name.lower() else max
+        setattr(table, name, further(getattr(table, name), value))
 
 
 def file_of(font: TTFont, path: Path) -> bytes:

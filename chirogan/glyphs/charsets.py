@@ -3,7 +3,7 @@
 import json
 import unicodedata
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -12,6 +12,8 @@ from chirogan.decoding import read_text
 from chirogan.errors import SourceError
 
 type Split = Literal["train", "val", "test"]
+LISTS = Path(__file__).parents[1] / "data" / "charsets"
+_BIG5_TRAILS = [*range(0x40, 0x7F), *range(0xA1, 0xFF)]
 _STAND_INS = range(0x40000, 0xE0000)  # ten planes in which Unicode has assigned nothing
 PAIR_KEYS = range(0xE1000, 0xEFFFE)
 """Unassigned too. Two unlabelled images that have the same one show the same character."""
@@ -26,17 +28,51 @@ def gb2312() -> str:
 @cache
 def big5() -> str:
     """The 5,401 common hanzi of Big5."""
-    trails = [*range(0x40, 0x7F), *range(0xA1, 0xFF)]
-    return _decode("big5", range(0xA4, 0xC6), trails) + _decode("big5", [0xC6], range(0x40, 0x7F))
+    return big5_all()[:5401]
 
 
-CHARSETS = {"gb2312": gb2312, "big5": big5}
+@cache
+def big5_all() -> str:
+    """Big5's 13,053 hanzi."""
+    return "".join(filter(is_hanzi, _decode("big5", range(0xA4, 0xFA), _BIG5_TRAILS)))
+
+
+@cache
+def standard() -> str:
+    """The 8,105 of the 通用规范汉字表, which is mainland China's standard."""
+    return (LISTS / "standard.txt").read_text("utf-8")
+
+
+@cache
+def commonest() -> str:
+    """A few hundred hanzi that make up most of any text, simplified or traditional."""
+    return (LISTS / "commonest.txt").read_text("utf-8")
+
+
+def every_set() -> str:
+    return "".join(dict.fromkeys(gb2312() + standard() + big5_all()))
+
+
+CHARSETS: dict[str, Callable[[], str]] = {
+    "gb2312": gb2312,
+    "standard": standard,
+    "big5": big5,
+    "big5-all": big5_all,
+    "all": every_set,
+}
 
 
 @cache
 def punctuation() -> str:
     """Printable ASCII, and the punctuation and full-width forms of GB2312."""
     return "".join(map(chr, range(0x20, 0x7F))) + _decode("gbk", [0xA1, 0xA3], range(0xA1, 0xFF))
+
+
+@cache
+def signs() -> str:
+    """All that a new font has beside hanzi."""
+    accented = "āáǎàōóǒòēéěèīíǐìūúǔùǖǘǚǜüêńňǹḿ" + "âãäåçëîïñôõöûýÿ"
+    return punctuation() + accented + accented.upper() + "\xa0〇–‧•€£¥ˊˋ˙①②③④⑤⑥⑦⑧⑨⑩"
 
 
 def _decode(encoding: str, leads: Iterable[int], trails: Iterable[int]) -> str:
@@ -101,7 +137,7 @@ def split_of(char: str) -> Split:
 
 
 def read_charset(name: str) -> str:
-    """The characters of `gb2312`, `big5`, a text file or a JSON list, each once."""
+    """The characters of one of CHARSETS, a text file or a JSON list, each once."""
     if name in CHARSETS:
         return CHARSETS[name]()
     path = Path(name).expanduser()

@@ -8,7 +8,7 @@ import hashlib
 import io
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import override
 
@@ -20,17 +20,22 @@ from PIL import Image, ImageDraw, ImageFont
 from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import gb2312, is_hanzi, visible
 from chirogan.glyphs.cmaps import add_unicode_map, mapped_chars
-from chirogan.glyphs.glyphset import INK_THRESHOLD, SIZE, GlyphSet, Ink, Source
+from chirogan.glyphs.glyphset import INK_THRESHOLD, SIZE, GlyphSet, Ink, Notice, Source
 
 SAMPLE_FONTS = {
     name: Path(__file__).parents[1] / "data" / "fonts" / f"{name}.woff2"
     for name in ("kai", "song", "round", "brush", "running")
 }
-# Unpacking all the outlines of `kai` takes seconds, so its punctuation has a small file too.
-SYMBOLS = SAMPLE_FONTS["kai"].with_name("kai-symbols.woff2")
+# Stored runs know those files by their hashes, so further glyphs have files of their own.
+SIGN_FONTS = {name: path.with_stem(f"{name}-signs") for name, path in SAMPLE_FONTS.items()}
+RARE = SAMPLE_FONTS["kai"].with_stem("kai-rare")
 RASTERISER = f"{PIL.__version__}-{ImageFont.core.freetype2_version}"  # a cache's key needs it
 EM = 116 / 128  # the em, as a share of the canvas
 PROBES = 128  # glyphs that fix a font's origin
+
+
+def digest_of(data: bytes, face: int = 0) -> str:
+    return f"{hashlib.sha256(data).hexdigest()}#{face}"
 
 
 class Font(Source):
@@ -39,14 +44,15 @@ class Font(Source):
     def __init__(self, path: Path, face: int = 0) -> None:
         self.path, self._face, self.is_sample = path, face, path in SAMPLE_FONTS.values()
         self._placements: dict[int, tuple[ImageFont.FreeTypeFont, tuple[int, int]]] = {}
+        self._faces: dict[int, ImageFont.FreeTypeFont] = {}
         self.name = path.stem if self.is_sample else f"{path}#{face}" if face else str(path)
         self.notes = []
         try:
             self._data = path.read_bytes()
-            self._digest = f"{hashlib.sha256(self._data).hexdigest()}#{face}"
+            self._digest = digest_of(self._data, face)
             font = self.tables()
             if not font.getBestCmap() and add_unicode_map(font):
-                font.recalcBBoxes = False
+                font.recalcBBoxes = font.recalcTimestamp = False
                 font.save(buffer := io.BytesIO())
                 self._data, self._face = buffer.getvalue(), 0
             self._mapped = mapped_chars(font) if font.getBestCmap() else frozenset()
@@ -64,12 +70,28 @@ class Font(Source):
         font, origin = self._placement(size)
         return font.size, origin
 
-    def symbols(self) -> TTFont:
+    @cached_property
+    def sign_tables(self) -> TTFont:
         """Tables that hold at least its characters other than hanzi."""
-        return TTFont(SYMBOLS) if self.path == SAMPLE_FONTS["kai"] else self.tables()
+        return TTFont(SIGN_FONTS[self.name]) if self.is_sample else self.tables()
+
+    @override
+    def notice(self) -> Notice:
+        names = self.tables().get("name")
+        family, owner, licence, url = (
+            (names and names.getDebugName(number)) or "" for number in (1, 0, 13, 14)
+        )
+        if self.is_sample:
+            licence = f"{licence}\n\n{self.path.with_name('OFL.txt').read_text('utf-8')}".strip()
+        name = f"the sample font {self.name}" if self.is_sample else family or self.path.name
+        return Notice(name, owner, licence, url)
+
+    def _holder(self, char: str) -> "Font | None":
+        """The file that has the character."""
+        return self if char in self._mapped else None
 
     def __contains__(self, char: str) -> bool:
-        return char in self._mapped
+        return self._holder(char) is not None
 
     @override
     def chars(self) -> str:
@@ -99,11 +121,12 @@ class Font(Source):
         """For each character its image and whether that is clipped, or None if it is missing."""
         try:
             for asked in chars:
-                char = asked if asked in self._mapped else unicodedata.normalize("NFC", asked)
-                if char not in self._mapped:
+                char = asked if asked in self else unicodedata.normalize("NFC", asked)
+                if len(char) > 1 or not (holder := self._holder(char)):
                     yield None
                     continue
-                font, (x, y) = self._placement(size)
+                own, (x, y) = self._placement(size)
+                font = holder._open(round(own.size))
                 # Drawn with a one-pixel frame: ink on the frame shows that the canvas clips it.
                 image = Image.new("L", (size + 2, size + 2))
                 ImageDraw.Draw(image).text((x + 1, y + 1), char, 255, font, anchor="ls")
@@ -128,9 +151,11 @@ class Font(Source):
 
     def _open(self, em: int) -> ImageFont.FreeTypeFont:
         # The basic engine applies no OpenType substitution, which could draw another character.
-        return ImageFont.truetype(
-            io.BytesIO(self._data), em, self._face, layout_engine=ImageFont.Layout.BASIC
-        )
+        if em not in self._faces:
+            self._faces[em] = ImageFont.truetype(
+                io.BytesIO(self._data), em, self._face, layout_engine=ImageFont.Layout.BASIC
+            )
+        return self._faces[em]
 
     def _measure(self, font: ImageFont.FreeTypeFont) -> tuple[list[float], float]:
         """The centre of the median ink box, and how far from it nine glyphs in ten reach."""
@@ -152,6 +177,28 @@ class Font(Source):
         return centre.tolist(), float(np.quantile(np.abs(corners - centre).max(axis=(1, 2)), 0.9))
 
 
+class _Kai(Font):
+    """With its signs and its rare hanzi, whose files are opened when one is asked for."""
+
+    @cached_property
+    def _rare(self) -> Font:
+        return Font(RARE)
+
+    @cached_property
+    def _signs(self) -> Font:
+        return Font(SIGN_FONTS["kai"])
+
+    @override
+    def _holder(self, char: str) -> Font | None:
+        return super()._holder(char) or (self._rare if is_hanzi(char) else self._signs)._holder(
+            char
+        )
+
+    @override
+    def chars(self) -> str:
+        return "".join(sorted(super().chars() + self._rare.chars()))
+
+
 @cache
 def sample_font(name: str) -> Font:
-    return Font(SAMPLE_FONTS[name])
+    return (_Kai if name == "kai" else Font)(SAMPLE_FONTS[name])

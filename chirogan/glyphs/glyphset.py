@@ -39,8 +39,8 @@ PAGE_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf")
 
 type Order = Literal["rows", "columns"]
 """Rows from the top, or columns from the right."""
-type Origin = Literal["written", "composed", "drawn"]
-"""The user's own glyph, one with components of theirs, or one from the networks alone."""
+type Origin = Literal["written", "composed", "drawn", "borrowed"]
+"""The user's own glyph, one with ink of theirs, one from the networks alone, or a font's curves."""
 
 
 class Note(NamedTuple):
@@ -53,6 +53,15 @@ class Note(NamedTuple):
     @override
     def __str__(self) -> str:
         return ": ".join(self)
+
+
+class Notice(NamedTuple):
+    """What a font says about who owns it."""
+
+    name: str
+    copyright: str
+    licence: str
+    url: str
 
 
 @dataclass
@@ -76,6 +85,8 @@ class GlyphSet:
     """Whether a model drew them."""
     origins: dict[str, Origin] = field(default_factory=dict)
     """In a style that has samples, where each hanzi's ink came from."""
+    donors: dict[str, str] = field(default_factory=dict)
+    """For each that was composed, the characters that gave its components."""
 
     @classmethod
     def joined(cls, parts: Sequence["GlyphSet"]) -> Self:
@@ -85,7 +96,8 @@ class GlyphSet:
         ink = np.concatenate([part.ink for part in parts])
         generated = any(part.generated for part in parts)
         origins = {char: origin for part in parts for char, origin in part.origins.items()}
-        return cls(chars, ink, missing, blank, clipped, files, notes, generated, origins)
+        donors = {char: given for part in parts for char, given in part.donors.items()}
+        return cls(chars, ink, missing, blank, clipped, files, notes, generated, origins, donors)
 
     @property
     def labels(self) -> list[str]:
@@ -206,9 +218,17 @@ class Source(ABC):
             part.notes[:0] = [] if number else self.notes
             yield part
 
-    def file_names(self) -> list[str]:
-        """Those of its images, which its notes speak of."""
-        return []
+    def fingerprints(self) -> dict[str, str]:
+        """For each character, a hash that changes when its glyphs do."""
+        return {char: f"{ord(char):x}{self.digest()[:16]}" for char in self.chars()}
+
+    def notice(self) -> Notice | None:
+        """Images have none."""
+        return None
+
+    def file_chars(self) -> dict[str, str]:
+        """The character of each of its images, under the name that its notes use."""
+        return {}
 
     def unlabelled(self) -> list[Note]:
         """A note on each file that no text can ask for."""

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 
 from chirogan.errors import ChiroganError
 from chirogan.files import replacing
-from chirogan.glyphs.fonts import RASTERISER, sample_font
+from chirogan.glyphs.fonts import RASTERISER, SAMPLE_FONTS, Font
 from chirogan.glyphs.glyphset import Ink
 
 VERSION = 1  # raise it when `describe` would give other numbers
@@ -57,8 +57,8 @@ def _unit(vectors: Vectors) -> Vectors:
 
 @cache
 def _references() -> tuple[dict[str, int], Vectors, Vectors]:
-    """Drawing all of `kai` takes seconds, so its descriptions are kept in the user's cache."""
-    source = sample_font("kai")
+    """Drawing `kai` takes seconds, so its descriptions are kept in the user's cache."""
+    source = Font(SAMPLE_FONTS["kai"])  # without its rare hanzi
     chars = source.chars()
     name = f"labels-{VERSION}-{source.digest()[:16]}-{RASTERISER}.npz"
     path = user_cache_path("chirogan") / name
@@ -82,7 +82,7 @@ def likeness(first: Ink, second: Ink) -> Vectors:
 def unlikeness(ink: Ink, chars: str) -> Vectors:
     """How many times further each glyph is from its character in `kai` than from the nearest one.
 
-    It is infinite for a character that `kai` lacks.
+    It is infinite for a character that is rare, or that `kai` lacks.
     """
     rows, mean, references = _references()
     ratios = np.full(len(chars), np.inf, np.float32)

@@ -11,10 +11,21 @@ from chirogan.glyphs.glyphset import INK_THRESHOLD, Ink
 
 type Points = NDArray[np.complex128]
 """x + iy, with y down. The first pixel spans 0 to 1."""
+type Floats = NDArray[np.float64]
 type Indices = NDArray[np.intp]
 
 SMALLEST = 2.0  # the area in pixels of a blot or a hole that is traced
 FEWEST = 8  # points of a loop
+
+
+class Contour(NamedTuple):
+    """As TrueType has it. It starts on the curve."""
+
+    points: Points
+    on_curve: NDArray[np.bool_]
+
+
+type Outline = list[Contour]
 
 
 class Loops(NamedTuple):

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chirogan.errors import SourceError
-from chirogan.outlines.contours import Points, area
-from chirogan.outlines.fitting import Contour, Floats, Outline
+from chirogan.outlines.contours import Contour, Floats, Outline, Points, area
 
 POINTS = 256
 FINENESS = 6  # straight pieces that stand for a Bézier in the search for crossings

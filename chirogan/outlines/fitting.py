@@ -5,29 +5,15 @@ their control points. It is therefore smooth, and TrueType stores only the contr
 splines of many glyphs are fitted at once, as one banded least-squares problem.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solveh_banded
 
-from chirogan.outlines.contours import Indices, Loops, Points
+from chirogan.outlines.contours import Contour, Floats, Indices, Loops, Points
 
 ROUNDS = 3  # of splitting the pieces that stray
 STEPS = 3  # of least squares in each round, between which the points slide along the curve
 TURN = 1.3  # radians that one piece takes at first
-
-type Floats = NDArray[np.float64]
-
-
-class Contour(NamedTuple):
-    """As TrueType has it. It starts on the curve."""
-
-    points: Points
-    on_curve: NDArray[np.bool_]
-
-
-type Outline = list[Contour]
 
 
 class _Sections:

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Indices, Points
-from chirogan.outlines.fitting import Floats
+from chirogan.outlines.contours import Floats, Indices, Points
 
 SPACING = 3.0  # of the points on a median
 BLURS = np.geomspace(7, 1.3, 24)  # how far a match reaches in each round

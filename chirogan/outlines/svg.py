@@ -9,8 +9,7 @@ from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.svgLib.path import parse_path
 
 from chirogan.glyphs.sheets import Grid
-from chirogan.outlines.contours import Points
-from chirogan.outlines.fitting import Contour, Outline
+from chirogan.outlines.contours import Contour, Outline, Points
 
 type Pair = tuple[float, float]
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from chirogan.glyphs.glyphset import SIZE, Ink
 from chirogan.outlines import contours
-from chirogan.outlines.fitting import Outline, fit
+from chirogan.outlines.contours import Outline
+from chirogan.outlines.fitting import fit
 
 TOLERANCE = 0.42  # pixels, at the usual size. It grows as the root of a larger one
 CORNER = 0.88  # radians of turning, as the mean over REACHES

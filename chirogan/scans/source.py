@@ -4,6 +4,7 @@ import hashlib
 import os
 import unicodedata
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -164,6 +165,13 @@ class Images(Source):
         return hashlib.sha256(f"4{content}".encode()).hexdigest()  # as stored runs have it
 
     @override
+    def fingerprints(self) -> dict[str, str]:
+        hashes: dict[str, bytes] = defaultdict(bytes)
+        for file in self.files:
+            hashes[self._chars[file]] += self._hashes[file]
+        return {c: hashlib.sha256(c.encode() + own).hexdigest()[:16] for c, own in hashes.items()}
+
+    @override
     def glyphs(self, text: str | None = None, size: int = SIZE, *, every: bool = False) -> GlyphSet:
         if text is None:
             return GlyphSet.joined(list(self.parts(None, size)))
@@ -184,8 +192,8 @@ class Images(Source):
         return (self._gather(files, size, every=True) for files in batched(self.files, PART))
 
     @override
-    def file_names(self) -> list[str]:
-        return list(map(self._relative, self.files))
+    def file_chars(self) -> dict[str, str]:
+        return {self._relative(file): self._chars[file] for file in self.files}
 
     @override
     def unlabelled(self) -> list[Note]:

@@ -18,8 +18,7 @@ from chirogan.errors import SourceError
 from chirogan.glyphs.charsets import visible
 from chirogan.glyphs.glyphset import SIZE, GlyphSet, named
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Points
-from chirogan.outlines.fitting import Floats
+from chirogan.outlines.contours import Floats, Points
 from chirogan.sources import SourceLike, open_source
 from chirogan.strokes import pictures
 from chirogan.strokes.controls import Body, Style, split_change
@@ -51,7 +50,7 @@ class Composer:
     ) -> None:
         """
         Args:
-            data: Make Me a Hanzi's data. The default is the package's sample.
+            data: Make Me a Hanzi's data. The default is the package's.
             labels: A file that names the strokes' types. Without it they are told by shape.
             like: A font or labelled images, whose strokes' forms the plain style then has.
         """

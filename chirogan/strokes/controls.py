@@ -12,9 +12,8 @@ import numpy as np
 
 from chirogan.errors import ModelError
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Points
+from chirogan.outlines.contours import Floats, Points
 from chirogan.outlines.curves import dot
-from chirogan.outlines.fitting import Floats
 from chirogan.strokes.model import PLAUSIBLE, StrokeModel
 
 DEVIATIONS = {"length": 0.15, "weight": 0.17, "slant": 0.064, "taper": 0.25, "curvature": 0.015}

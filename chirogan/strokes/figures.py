@@ -11,6 +11,7 @@ from chirogan.glyphs.glyphset import SIZE, Ink
 from chirogan.glyphs.sheets import caption_font, captioned_rows
 from chirogan.outlines import curves
 from chirogan.outlines.contours import Points
+from chirogan.outlines.filling import fill
 from chirogan.strokes import pictures
 from chirogan.strokes.hanzi import HanziData
 from chirogan.strokes.landmarks import COUNT, Landmarks, find_landmarks
@@ -31,7 +32,7 @@ def landmarks(names: Sequence[str], found: Landmarks) -> Image.Image:
     columns = min(3, len(shapes))
     sheet = Image.new("RGB", (columns * side, -(-len(shapes) // columns) * side), "white")
     for number, (name, contour, shape) in enumerate(zip(names, contours, shapes, strict=False)):
-        cell = Image.fromarray(255 - pictures.fill([contour], side) // 6).convert("RGB")
+        cell = Image.fromarray(255 - fill([contour], side) // 6).convert("RGB")
         draw = ImageDraw.Draw(cell)
         for mark in range(0, SIZE, 16):  # the file's coordinates
             draw.text((mark * ZOOM, 0), f"|{mark}", "grey")
@@ -55,7 +56,7 @@ def modes(contours: Points, count: int) -> Image.Image:
     """Figs. 4 to 7: some samples, and each of the first modes from -2 to 2 standard deviations."""
     shapes = find_landmarks(contours).shapes()
     samples = [pictures.fitted(each) for each in contours[:: -(-len(contours) // len(STEPS))]]
-    rows = [("samples", np.array([pictures.fill([each], CELL) for each in samples]))]
+    rows = [("samples", np.array([fill([each], CELL) for each in samples]))]
     return captioned_rows(rows + _mode_rows(StrokeModel.fit(shapes), count))
 
 
@@ -71,8 +72,8 @@ def placement(contours: Points) -> Image.Image:
         shapes = Landmarks(contours[:1], places[None]).shapes()
         shown = pictures.fitted(shapes[0])
         dots = shown[::2, None] + np.exp(2j * np.pi * np.arange(8) / 8) * 1.3
-        faint = pictures.fill([curves.flattened(shown)], CELL) // 5
-        marked = np.maximum(faint, pictures.fill(dots, CELL))
+        faint = fill([curves.flattened(shown)], CELL) // 5
+        marked = np.maximum(faint, fill(dots, CELL))
         ((_, ink),) = _mode_rows(StrokeModel.fit(shapes), 1)
         rows.append((name, np.concatenate([marked[None], ink])))
     return captioned_rows(rows)
@@ -98,7 +99,7 @@ def character(
 
 
 def _characters(characters: Points) -> Ink:
-    return np.array([pictures.fill(pictures.fitted(curves.flattened(c)), CELL) for c in characters])
+    return np.array([fill(pictures.fitted(curves.flattened(c)), CELL) for c in characters])
 
 
 def _mode_rows(model: StrokeModel, count: int) -> list[tuple[str, Ink]]:

@@ -7,15 +7,19 @@ from pathlib import Path
 from chirogan.errors import SourceError
 from chirogan.files import require_replaceable, require_suffix, write_output
 from chirogan.fonts import sfnt
+from chirogan.fonts.naming import Names
+from chirogan.fonts.new import NewFont
+from chirogan.fonts.packed import Packed
 from chirogan.fonts.proofs import FontReport, report_file
-from chirogan.fonts.truetype import NewFont, family_name
-from chirogan.glyphs.glyphset import SIZE
+from chirogan.glyphs.glyphset import SIZE, Notice
 from chirogan.outlines import curves
+from chirogan.outlines.shapes import UNITS, Frame
 from chirogan.strokes.composing import Composer
 from chirogan.strokes.controls import Style
 from chirogan.strokes.hanzi import LICENCE
 
 SUFFIXES = (".ttf", ".woff", ".woff2")
+SPACES = {" ": UNITS // 3, "\xa0": UNITS // 3, "\u3000": UNITS}
 
 
 def make_font(
@@ -32,21 +36,24 @@ def make_font(
     path = Path(out).expanduser()
     require_suffix(path, SUFFIXES)
     require_replaceable(path, report_file(path))
-    font, text = NewFont(family_name(path, name), SIZE), text or composer.data.chars
-    report = FontReport(missing=composer.missing(text))
-    for char, shapes in composer.strokes(text, style):
-        font.add(char, curves.outline(shapes), overlapping=True)
-        report.made += char
-    if not report.made:
+    names, text = Names.of(path, name), text or composer.data.chars
+    frame = Frame.usual(SIZE)
+    glyphs = {
+        char: [Packed.of(frame.place(curves.outline(shapes)), overlapping=True)]
+        for char, shapes in composer.strokes(text, style)
+    }
+    if not glyphs:
         raise SourceError(f"{path}: the stroke data has none of the characters asked for")
-
-    tables, licence = font.finish(), LICENCE.read_text("utf-8")
-    notice = (
+    report = FontReport("".join(glyphs), missing=composer.missing(text))
+    report.licences = [
+        "It falls under the Arphic Public License, because its strokes are Arphic's."
+    ]
+    owner = (
         "Copyright (C) 1999 Arphic Technology Co., Ltd. From Make Me a Hanzi's strokes, "
         f"each reshaped by chirogan on {date.today()}."
     )
-    for name_id, words in ((sfnt.COPYRIGHT, notice), (sfnt.LICENCE, licence)):
-        tables["name"].setName(words, name_id, *sfnt.WINDOWS_ENGLISH)
-    write_output(path, sfnt.file_of(tables, path))
+    glyphs |= {space: [Packed(b"", advance)] for space, advance in SPACES.items()}
+    font = NewFont(names, glyphs, [Notice("", owner, LICENCE.read_text("utf-8"), "")])
+    write_output(path, sfnt.file_of(font.tables(), path))
     write_output(report_file(path), report.text().encode())
     return report

@@ -1,7 +1,7 @@
 """Make Me a Hanzi's data: for each stroke of a character, an outline and a median."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,9 +15,9 @@ from chirogan.glyphs.glyphset import SIZE
 from chirogan.outlines.contours import Points
 from chirogan.outlines.curves import contours_of
 from chirogan.outlines.svg import polygons
+from chirogan.strokes.table import TABLE, Table
 
-SAMPLE = Path(__file__).parents[1] / "data" / "strokes" / "sample.jsonl"
-LICENCE = SAMPLE.with_name("ARPHICPL.TXT")
+LICENCE = TABLE.with_name("ARPHICPL.TXT")
 CREDIT = (
     "That data is from Make Me a Hanzi, which took it from fonts that are Copyright (C) 1999 "
     "Arphic Technology Co., Ltd. It is under the Arphic Public License: see ARPHICPL.TXT."
@@ -34,10 +34,12 @@ class Character(NamedTuple):
 
 class HanziData:
     def __init__(self, path: str | Path | None = None) -> None:
-        """Open npm's `hanzi-writer-data` folder, a `graphics.txt`, or by default our sample."""
-        self.path, self.is_sample = Path(path or SAMPLE).expanduser(), not path
-        self._entries: dict[str, Any]
-        if self.path.is_dir():
+        """Open npm's `hanzi-writer-data` folder, a `graphics.txt`, or by default our copy."""
+        self.path = Path(path or TABLE).expanduser()
+        self._entries: Mapping[str, Any]
+        if not path:
+            self._entries = Table()
+        elif self.path.is_dir():
             files = sorted(self.path.glob("?.json"))
             self._entries = {file.stem: file for file in files}
         else:
@@ -68,9 +70,7 @@ class HanziData:
     @contextmanager
     def _entry(self, char: str) -> Iterator[dict[str, Any]]:
         if char not in self:
-            hint = "; the package has only a sample, so name the full set with --data"
-            where = "the stroke data" if self.is_sample else self.path
-            raise SourceError(f"{where} lacks {char}{hint * self.is_sample}")
+            raise SourceError(f"the stroke data lacks {char}")
         entry = self._entries[char]
         try:
             yield json.loads(entry.read_bytes()) if isinstance(entry, Path) else entry

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Indices, Points
+from chirogan.outlines.contours import Floats, Indices, Points
 from chirogan.outlines.curves import dot
-from chirogan.outlines.fitting import Floats
 
 # Distances are in the pixels of a glyph of the usual size.
 TOUCH = 0.3  # or nearer is a join

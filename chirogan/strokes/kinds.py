@@ -9,8 +9,7 @@ from scipy.cluster.vq import kmeans2, vq
 
 from chirogan.errors import SourceError
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Points
-from chirogan.outlines.fitting import Floats
+from chirogan.outlines.contours import Floats, Points
 from chirogan.strokes.hanzi import Character, HanziData
 
 LESSONS = 700  # characters that the types and their models are learned from, at most

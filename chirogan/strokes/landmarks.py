@@ -11,9 +11,9 @@ import numpy as np
 from chirogan.errors import SourceError
 from chirogan.outlines import contours as edges
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Indices, Loops, Points
+from chirogan.outlines.contours import Floats, Indices, Loops, Points
 from chirogan.outlines.curves import POINTS, at
-from chirogan.outlines.fitting import Floats, fit_arcs
+from chirogan.outlines.fitting import fit_arcs
 from chirogan.strokes.matching import best_starts, match, normalised
 
 COUNT = 24  # landmarks on the edge

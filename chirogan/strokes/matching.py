@@ -6,9 +6,8 @@ stretches it, so that the two edges head the same way at the same place.
 
 import numpy as np
 
-from chirogan.outlines.contours import Indices, Points
+from chirogan.outlines.contours import Floats, Indices, Points
 from chirogan.outlines.curves import POINTS, at, unit
-from chirogan.outlines.fitting import Floats
 
 STRIDE = 4  # of the guide's points between two that are matched
 STEPS = np.arange(1, 13)  # that the contour may take meanwhile

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from chirogan.errors import ModelError
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Points
-from chirogan.outlines.fitting import Floats
+from chirogan.outlines.contours import Floats, Points
 from chirogan.strokes import landmarks
 from chirogan.strokes.procrustes import align, to_tangent
 

@@ -1,26 +1,13 @@
 """Strokes drawn as ink."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from chirogan.glyphs.glyphset import SIZE, GlyphSet, Ink
 from chirogan.outlines import curves
 from chirogan.outlines.contours import Points
-
-OVERSAMPLING = 4
-
-
-def fill(polygons: Iterable[Points], size: int = SIZE) -> Ink:
-    """Polygons on the canvas of a glyph of the usual size, as an image of any."""
-    image = Image.new("L", (size * OVERSAMPLING,) * 2)
-    draw = ImageDraw.Draw(image)
-    for polygon in polygons:
-        # Pillow also inks the pixels on the edge, so that goes half a pixel in.
-        points = polygon * (image.width / SIZE) - 0.5 * curves.normals(polygon)
-        draw.polygon(points.view(float).tolist(), 255)
-    return np.asarray(image.reduce(OVERSAMPLING))
+from chirogan.outlines.filling import fill
 
 
 def each(shapes: Points, size: int = SIZE) -> Ink:

@@ -56,7 +56,7 @@ def read_strokes(
         sources: Fonts, images, folders of images, SVG files, or `hanzi` for the stroke data.
         char: The character to take from each. Without it, each image or SVG path is a stroke.
         stroke: Which of its strokes, from 1. Without it, the glyph is one stroke, as 一 is.
-        data: Make Me a Hanzi's data, if not the package's sample.
+        data: Make Me a Hanzi's data, if not the package's.
         labels: A file that names the strokes' types.
         whole_type: From `hanzi`, take all strokes of that one's type.
     """

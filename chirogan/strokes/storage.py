@@ -11,9 +11,8 @@ import numpy as np
 from chirogan.errors import ModelError
 from chirogan.files import write_output
 from chirogan.outlines import curves
-from chirogan.outlines.contours import Points
+from chirogan.outlines.contours import Floats, Points
 from chirogan.outlines.curves import POINTS
-from chirogan.outlines.fitting import Floats
 from chirogan.strokes.landmarks import LIMITS, Landmarks
 from chirogan.strokes.model import StrokeModel
 from chirogan.strokes.pictures import fitted

@@ -12,7 +12,8 @@ from chirogan.configs.schema import Config
 from chirogan.datamodules.cache import unpack_glyphs
 from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.datamodules.store import Store
-from chirogan.model import Model, ModelSettings
+from chirogan.model import Model
+from chirogan.model_settings import ModelSettings
 from chirogan.networks.critic import Critic, SeparateCritics, StrokeClassifier
 from chirogan.networks.registrar import Registrar, RoteRegistrar
 
