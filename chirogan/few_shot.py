@@ -68,12 +68,23 @@ def _still_serves(before: list[str], now: list[str]) -> bool:
     return before[:1] == now[:1] and changed <= CHANGED * (len(before) - 1)
 
 
-def _tuned(source: Source, chars: str, style: str, base: BaseModel, device: str) -> Model:
-    parts = source.parts(evenly(chars, TUNED), base.settings.size, every=True)
+def sketch(source: Source) -> Model:
+    """What the base model makes of a few of the samples, in a second, with no tuning."""
+    base, chars = load_base(), "".join(c for c in source.chars() if kind_of(c) == "hanzi")
+    return base.model_of({STYLE: _shown(source, evenly(chars, AIMS[0]), base.settings.size)})
+
+
+def _shown(source: Source, chars: str, size: int) -> GlyphSet:
+    parts = source.parts(chars, size, every=True)
     glyphs = GlyphSet.joined(list(parts))
     if not len(glyphs):
         why = "; ".join(named(glyphs.notes, 3)) or "it has no hanzi"
         raise SourceError(f"{source.name}: shows no style to learn; {why}")
+    return glyphs
+
+
+def _tuned(source: Source, chars: str, style: str, base: BaseModel, device: str) -> Model:
+    glyphs = _shown(source, evenly(chars, TUNED), base.settings.size)
     log.info("\n  ".join([f"{source.name}: {_advice(glyphs, chars)}", *named(glyphs.notes)]))
     model = base.model_of({style: glyphs}).to(device)
     tune(model, base.critic, glyphs)

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from chirogan.errors import ChiroganError
 
 MODEL_FILE = "model.safetensors"  # in a run folder
+PROJECT_FILE = "chirogan-project.json"  # in a project
 PACKAGED = "pretrained"  # the name of the package's model
 RECEIPTS = ".chirogan-written"
 """In each folder that we write into: a hash of the name and the content of each file we wrote."""

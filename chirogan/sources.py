@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from chirogan.errors import SourceError
+from chirogan.files import PROJECT_FILE
 from chirogan.glyphs.fonts import SAMPLE_FONTS, Font, sample_font
 from chirogan.glyphs.glyphset import PAGE_SUFFIXES, Source
 
@@ -13,7 +14,7 @@ DEFAULT_SOURCE = f"{SAMPLE}kai"
 
 
 def open_source(source: SourceLike) -> Source:
-    """Open a sample font by name, a font file (`fonts.ttc#1`), an image or a folder of images."""
+    """Open a sample font by name, a font file (`fonts.ttc#1`), an image, a folder or a project."""
     if isinstance(source, Source):
         return source
     if isinstance(source, str) and is_sample(source):
@@ -24,6 +25,10 @@ def open_source(source: SourceLike) -> Source:
             )
         return sample_font(source.removeprefix(SAMPLE))
     path = Path(source).expanduser()
+    if (path / PROJECT_FILE).is_file():
+        from chirogan.project_folder import Project
+
+        return Project(path).source()
     if path.is_dir() or (path.is_file() and path.suffix.lower() in PAGE_SUFFIXES):
         from chirogan.scans.source import Images  # SciPy is slow to import
 

@@ -240,9 +240,9 @@ class Translator(ABC):
         """The style's signs. `own` is a font in this very style."""
         fonts = [own.sign_tables] if own else []
         fonts += [TTFont(SIGN_FONTS[style])] if self.is_sample(style) else []
-        return Typecase(lambda: self._pen(style), written, fonts, sources)
+        return Typecase(lambda: self.pen(style), written, fonts, sources)
 
-    def _pen(self, style: str) -> Pen:
+    def pen(self, style: str) -> Pen:
         size, composer = self.settings.size, self.composer(style) if style in self.samples else None
         if composer:
             width = np.mean(list(map(composer.width, PLAIN)))

@@ -10,6 +10,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from chirogan import progress
 from chirogan.glyphs.fonts import sample_font
 from chirogan.glyphs.glyphset import INK_THRESHOLD, GlyphSet
 from chirogan.losses import additions, guide
@@ -61,8 +62,8 @@ def tune(model: Model, critic: Critic, glyphs: GlyphSet) -> None:
         return additions.ink_entropy(logits, x) + WEIGHTS["match"] * distance
 
     every = torch.arange(len(ink), device=model.device)
-    _descend(model.tnet, layout_loss, every[paired], generator, **TNET)
-    _descend(model.rnet, stroke_loss, every, generator, **RNET)
+    _descend("layout", model.tnet, layout_loss, every[paired], generator, **TNET)
+    _descend("strokes", model.rnet, stroke_loss, every, generator, **RNET)
     some = every[:: len(ink) // (CALIBRATED + 1) + 1]
     area = float((ink[some] >= INK_THRESHOLD).sum() / len(some))
     model.ink_offset[0] = model.offset_for(Skeletons.draw(points(some, of_kai=True), size), 0, area)
@@ -70,6 +71,7 @@ def tune(model: Model, critic: Critic, glyphs: GlyphSet) -> None:
 
 @torch.enable_grad()
 def _descend(
+    phase: progress.Phase,
     network: nn.Module,
     loss: Callable[[Tensor], Tensor],
     among: Tensor,
@@ -86,6 +88,7 @@ def _descend(
     )
     adam = torch.optim.Adam([{"params": each} for each in groups], betas=(0.8, 0.99), fused=True)
     for step in range(steps):
+        progress.report(phase, step, steps)
         factor = min((step + 1) / 8, 1, 1.5 * (1 - step / steps))
         for group, gain in zip(adam.param_groups, (1, STYLE_RATE), strict=True):
             group["lr"] = rate * factor * gain

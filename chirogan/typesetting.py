@@ -1,37 +1,53 @@
 """A text set as one picture, in rows or in columns."""
 
-from collections.abc import Iterable
-from pathlib import Path
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import batched
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
-from chirogan.files import write_output
 from chirogan.glyphs.charsets import visible
 from chirogan.glyphs.glyphset import GlyphSet, Order
-from chirogan.glyphs.sheets import Grid, contact_sheet, save_picture
+from chirogan.glyphs.sheets import Grid, contact_sheet, png_of
 
 if TYPE_CHECKING:
     from chirogan.outlines.contours import Outline
 
 LINE = 20
+_STOPS = "，。、；：？！．·‧～,.;:?!%℃"
 
 
-def lay_out(glyphs: GlyphSet, text: str | None, order: Order = "rows") -> Grid:
-    """The text, broken at its line ends and after LINE characters. With no text, all the glyphs."""
-    lines = [list(range(len(glyphs)))]
+def lay_out(glyphs: GlyphSet, text: str | None, order: Order = "rows", line: int = LINE) -> Grid:
+    """The text, in lines of at most `line` characters. With no text, all the glyphs."""
+    lines = [list(each) for each in batched(range(len(glyphs)), line)]
     if text is not None:
         place = {char: index for index, char in enumerate(glyphs.chars)}
-        lines = [
-            [place.get(char, -1) for char in line if char.isspace() or visible(char)]
-            for line in text.splitlines()
-        ]
-    length, cells = min(LINE, max(map(len, lines))), []
-    for line in lines:
-        cells += line + [-1] * (-len(line) % length if line else length)
-    grid = np.reshape(cells, (-1, length))
+        shown = (
+            "".join(c for c in each if c.isspace() or visible(c)) for each in text.splitlines()
+        )
+        lines = [[place.get(c, -1) for c in part] for each in shown for part in broken(each, line)]
+    length = max(map(len, lines))
+    grid = np.array([each + [-1] * (length - len(each)) for each in lines])
     return grid if order == "rows" else grid[::-1].T
+
+
+def broken(text: str, line: int) -> Iterator[str]:
+    """By the rules of Chinese: no line starts with a closing sign, or ends with an opening one."""
+    start = 0
+    while len(text) - start > line:
+        ends = range(start + line, start, -1)
+        end = next((end for end in ends if _may_part(text[end - 1], text[end])), start + line)
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def _may_part(before: str, after: str) -> bool:
+    closes = after in _STOPS or unicodedata.category(after) in ("Pe", "Pf")
+    opens = unicodedata.category(before) in ("Ps", "Pi")
+    return not (closes or opens or before + after in ("——", "……"))
 
 
 def set_text(glyphs: GlyphSet, grid: Grid) -> Image.Image:
@@ -40,19 +56,14 @@ def set_text(glyphs: GlyphSet, grid: Grid) -> Image.Image:
     return contact_sheet(cells, grid.shape[1])
 
 
-def save_text(
-    glyphs: GlyphSet,
-    path: Path,
-    text: str | None = None,
-    order: Order = "rows",
-    outlines: "Iterable[Outline] | None" = None,
-) -> None:
-    """One PNG or SVG file. Without `outlines`, the latter has the glyphs traced."""
-    grid = lay_out(glyphs, text, order)
-    if path.suffix.lower() == ".svg":
-        from chirogan.outlines import svg, tracing  # SciPy is slow to import
+def picture_of(
+    glyphs: GlyphSet, grid: Grid, suffix: str, outlines: "Iterable[Outline] | None" = None
+) -> bytes:
+    """A PNG or an SVG file. Without `outlines`, the latter has the glyphs traced."""
+    if suffix.lower() != ".svg":
+        return png_of(set_text(glyphs, grid), generated=glyphs.generated)
+    from chirogan.outlines import svg, tracing  # SciPy is slow to import
 
-        outlines = outlines or tracing.trace(glyphs.ink)
-        write_output(path, svg.set_text(outlines, glyphs.labels, grid, glyphs.ink.shape[-1]))
-    else:
-        save_picture(set_text(glyphs, grid), path, generated=glyphs.generated)
+    return svg.set_text(
+        outlines or tracing.trace(glyphs.ink), glyphs.labels, grid, glyphs.ink.shape[-1]
+    )

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ from PIL import Image
 
 import chirogan
 from chirogan.cli import main, parse
+from chirogan.typesetting import broken
 
 
 def ink_of(path):
@@ -110,3 +112,13 @@ def test_an_option_may_stand_amid_a_list(line, name):
     assert getattr(parse(line.split()), name) == ["a", "b"]
     with pytest.raises(SystemExit):
         parse([*line.split(), "--unknown"])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_line_starts_with_a_stop_or_ends_with_an_opening_mark(seed):
+    chance = random.Random(seed)
+    text = "".join(chance.choices(["永", "永", "和，", "“九", "年。”", "岁……"], k=60))
+    lines = list(broken(text, line := chance.randint(5, 20)))
+    assert "".join(lines) == text and max(map(len, lines)) <= line
+    assert not any(each[0] in "，。”" or each[-1] == "“" or each.count("…") % 2 for each in lines)
+    assert all(len(each) > line - 4 for each in lines[:-1])

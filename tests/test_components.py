@@ -168,7 +168,7 @@ def test_a_fonts_report_names_each_origin_and_what_to_write(model, tmp_path):
     assert (report.written, report.made, report.composed) == ("清", "沾乙钟", "沾")
     assert "drawn by the networks alone: 乙钟" in (tmp_path / "a.ttf.report.txt").read_text("utf-8")
     assert any((0, 1, 2, 3, 4) in served(char, "钟") for char in report.to_write)
-    assert not worth_writing(model.composer("round"), "")
+    assert not worth_writing(model.samples["round"], "")
 
 
 def test_an_angular_style_gets_square_ends_and_keeps_short_strokes():

@@ -78,6 +78,7 @@ def test_the_package_has_the_shape_of_every_character_of_every_set():
         "big5": 5401,
         "big5-all": 13053,
         "all": 16082,
+        "commonest": 388,
     }
     kai = sample_font("kai")
     assert set(charsets.every_set()) <= set(kai.chars())

@@ -25,7 +25,7 @@ def test_the_wheel_trains_and_translates(tmp_path):
     folders = ("chirogan", "callbacks", "configs", "datamodules", "lightning_modules")
     sources = (path.relative_to(ROOT) for f in folders for path in (ROOT / f).rglob("*.py"))
     expected = {"chirogan/" + path.as_posix().removeprefix("chirogan/") for path in sources}
-    expected |= {"chirogan/studio/pad.js", "chirogan/data/strokes/ARPHICPL.TXT"}
+    expected |= {"chirogan/studio/page/index.html", "chirogan/data/strokes/ARPHICPL.TXT"}
     assert names >= expected | {"chirogan/data/fonts/OFL.txt", "chirogan/py.typed"}
 
     # A new environment that borrows our dependencies, but not our editable install.

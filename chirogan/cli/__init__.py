@@ -16,7 +16,7 @@ from chirogan.errors import ChiroganError
 from chirogan.signals import on_stop
 
 _SOURCE = "kai, song, round, brush, running, a font file (fonts.ttc#1) or images: one, or a folder"
-_SETS = "gb2312, standard, big5, big5-all, all, or a text file"
+_SETS = "gb2312, standard, big5, big5-all, all, commonest, or a text file"
 _DEFAULT = ["sample:kai"]
 _TRAIN = """\
 presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU),
@@ -169,9 +169,17 @@ def build_parser() -> argparse.ArgumentParser:
     font.set_defaults(module="drawing")
     stroke_options.add_to(commands)
 
-    about = "see it all in a page on this machine"
+    about = "make a font from photos of your writing, in a page on this machine"
     studio = commands.add_parser("studio", help=about, description=about)
-    studio.add_argument("--data", help="Make Me a Hanzi's strokes; by default the package's sample")
+    studio.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="FOLDER",
+        help="for the projects; by default ChiroGAN among your documents",
+    )
+    studio.add_argument("--browse", action="store_true", help="open the page even from a script")
+    studio.add_argument("--data", help="Make Me a Hanzi's strokes; by default the package's")
     studio.add_argument("--port", type=int, help="by default the first free one from 7860")
     studio.set_defaults(module="studio")
     for command in (translate, font):
@@ -246,6 +254,11 @@ def main(argv: list[str] | None = None) -> None:
         sys.exit(f"chirogan: {' '.join(str(error).splitlines())}")
     except KeyboardInterrupt as stop:
         sys.exit(128 + (stop.args or [signal.SIGINT])[0])
+
+
+def studio_program() -> None:
+    """The program `chirogan-studio`, which is started by a double click."""
+    main(["studio", "--browse", *sys.argv[1:]])
 
 
 def _interrupt(number: int) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from chirogan import typesetting
 from chirogan.errors import ChiroganError, SourceError
-from chirogan.files import require_no_input, require_replaceable, require_unused
+from chirogan.files import require_no_input, require_replaceable, require_unused, write_output
 from chirogan.glyphs.charsets import read_charset
 from chirogan.glyphs.glyphset import FONT_SUFFIXES, IMAGE_SUFFIXES, GlyphSet, Order, named
 from chirogan.scans.folders import REPORT, SHEET_GLYPHS, write_folder
@@ -60,7 +60,8 @@ class Output:
         out, parts = self._out, self._checked(parts)
         if self.is_picture:
             drawn = GlyphSet.joined(list(parts))
-            typesetting.save_text(drawn, out, self._text, self.order, outlines)
+            grid = typesetting.lay_out(drawn, self._text, self.order)
+            write_output(out, typesetting.picture_of(drawn, grid, out.suffix, outlines))
             print(f"{out}: {drawn.summary()}", *drawn.notes, sep="\n")
         else:
             announce(out, write_folder(parts, out))

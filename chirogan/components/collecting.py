@@ -7,7 +7,7 @@ from itertools import batched
 
 import numpy as np
 
-from chirogan.components.composing import Composer
+from chirogan import progress
 from chirogan.components.cutting import cut
 from chirogan.components.drawing import StyleNetworks, lay_out
 from chirogan.components.matching import Match, Matcher
@@ -17,9 +17,10 @@ from chirogan.errors import ModelError
 from chirogan.glyphs.charsets import evenly, gb2312, is_hanzi, kind_of
 from chirogan.glyphs.doubts import evidence
 from chirogan.glyphs.fonts import sample_font
-from chirogan.glyphs.glyphset import PART, SIZE, GlyphSet, Source, resized
+from chirogan.glyphs.glyphset import SIZE, GlyphSet, Source, resized
 
 MOST = 3400  # characters, which take some minutes to cut
+AT_ONCE = 32  # characters
 MISREAD = 1  # power of ten by which the OCR prefers another character
 SURVEYED, SUGGESTED = 400, 50  # characters that a suggestion looks at, and that it names
 
@@ -37,7 +38,9 @@ def collect(
     prints = source.fingerprints()
     samples = [each for each in earlier if each.fingerprint == prints.get(each.char)]
     kept = {each.char for each in samples}
-    for some in batched((char for char in hanzi + signs if char not in kept), PART):
+    due = [char for char in hanzi + signs if char not in kept]
+    for number, some in enumerate(batched(due, AT_ONCE)):
+        progress.report("cutting", number * AT_ONCE, len(due))
         glyphs = source.glyphs("".join(some), DETAIL, every=True)
         doubted = _misread(glyphs)
         known = "".join(dict.fromkeys(char for char in glyphs.chars if char in structures()))
@@ -83,14 +86,23 @@ def served_by(fresh: Sequence[Sample], others: Sequence[Sample], chars: str) -> 
     return "".join(char for char, old in found if (served[char] & _wanting(char, old)).sum() > 2)
 
 
-def worth_writing(composer: Composer, made: str) -> str:
+def share_served(samples: Sequence[Sample], chars: str) -> float:
+    """The share of the characters for which the samples have a run of three strokes or more."""
+    surveyed = evenly(chars, SURVEYED)
+    text = "".join(char for char in surveyed if char in structures())
+    found = zip(text, Matcher(samples).matches(text), strict=True)
+    return sum(not _wanting(char, matches).all() for char, matches in found) / max(1, len(surveyed))
+
+
+def worth_writing(samples: Sequence[Sample], made: str) -> str:
     """Simple, common characters whose runs would serve most of what has no donor in `made`."""
     known = "".join(char for char in made if char in structures())
     text = evenly(known, SURVEYED)
     simple = (char for char in gb2312()[:3755:3] if 4 < len(structures()[char].medians) < 12)
-    imagined = [Sample.imagined(char) for char in simple if char not in composer.written]
+    written = {each.char for each in samples}
+    imagined = [Sample.imagined(char) for char in simple if char not in written]
     offers: dict[str, set[tuple[str, int]]] = defaultdict(set)
-    found = (matcher.matches(text) for matcher in (composer.matcher, Matcher(imagined)))
+    found = (Matcher(each).matches(text) for each in (samples, imagined))
     for char, real, possible in zip(text, *found, strict=True):
         wanting = _wanting(char, real)
         masks = masks_of(structures()[char].runs, len(wanting))

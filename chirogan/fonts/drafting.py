@@ -2,12 +2,12 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from chirogan import __version__
+from chirogan import __version__, progress
 from chirogan.components.samples import DETAIL, Sample
 from chirogan.errors import ChiroganError
 from chirogan.fonts.draft import Draft, Glyph
@@ -24,9 +24,6 @@ from chirogan.outlines.tracing import trace
 from chirogan.signs.typecase import Typecase
 from chirogan.threads import side_by_side
 from chirogan.translating import Translator
-
-type Progress = Callable[[int, int], None]
-"""Is told how many glyphs are done, and of how many. It may raise to stop the work."""
 
 
 def canvas_size(model: Translator, style: str, components: bool) -> int:
@@ -57,7 +54,7 @@ class Drafter:
         self.samples: dict[str, list[Sample]] = defaultdict(list)
         for sample in model.samples.get(style, []) if components else []:
             self.samples[sample.char].append(sample)
-        self.notes: list[Note] = []
+        self.notes: dict[Note, None] = {}
         """On the files that gave no glyph."""
         self._components = components
         self._own_prints = (
@@ -120,18 +117,16 @@ class Drafter:
             self.draft.attempts[char] = self.draft.attempts.get(char, 0) + 1
             self.draft.glyphs.pop(char, None)
 
-    def fill(self, chars: str, *, alternates: bool, progress: Progress | None = None) -> int:
+    def fill(self, chars: str, *, alternates: bool) -> int:
         """Make those that the draft lacks, as far as any source has them. Return how many."""
-        glyphs, self.notes = self.draft.glyphs, []
-        rotating = set(commonest() if alternates else "")
+        glyphs, rotating = self.draft.glyphs, set(commonest() if alternates else "")
         due = [
             c for c in chars if c not in glyphs or (c in rotating and len(glyphs[c].forms) < FORMS)
         ]
         done = 0
         for char, glyph in self._glyphs(due, rotating):
             glyphs[char], done = glyph, done + 1
-            if progress:
-                progress(done, len(due))
+            progress.report("drawing", done, len(due))
         return done
 
     def _glyphs(self, chars: list[str], rotating: set[str]) -> Iterator[tuple[str, Glyph]]:
@@ -142,6 +137,8 @@ class Drafter:
                 forms = self._forms(char, shapes, len(shapes) > 1 or char in commonest())
                 yield char, Glyph(forms, "written", self.written[char], notes=notes, files=files)
         for number, source in enumerate(self.sources):
+            if not hanzi:
+                break
             notes_on = _NotesOn(source)
             parts = source.parts("".join(hanzi), self.model.settings.size)
             for part, made in side_by_side(lambda p, s=source: self._made(p, s, rotating), parts):  # type: ignore[misc]
@@ -160,11 +157,9 @@ class Drafter:
         self, chars: str, size: int
     ) -> Iterator[tuple[str, list[Ink], tuple[Note, ...], tuple[str, ...]]]:
         """Each that is written, with its images, the notes on them, and their files."""
-        if self.own:
+        if self.own and (own := "".join(filter(self._own_prints.get, chars))):
             notes_on = _NotesOn(self.own)
-            for part in self.own.parts(
-                "".join(filter(self._own_prints.get, chars)), size, every=True
-            ):
+            for part in self.own.parts(own, size, every=True):
                 doubted = set(doubt_labels(part, self.own))
                 places: dict[str, list[int]] = defaultdict(list)
                 for place in sorted(range(len(part)), key=doubted.__contains__):
@@ -246,14 +241,14 @@ class _NotesOn:
     def __init__(self, source: Source) -> None:
         self._chars, self._general = source.file_chars(), set(source.notes)
 
-    def __call__(self, part: GlyphSet, others: list[Note]) -> dict[str, tuple[Note, ...]]:
+    def __call__(self, part: GlyphSet, others: dict[Note, None]) -> dict[str, tuple[Note, ...]]:
         found: dict[str, tuple[Note, ...]] = defaultdict(tuple)
         for note in (each for each in part.notes if each not in self._general):
             char = self._chars.get(note.subject) or _named(note.subject, part.chars)
             if char and char in part.chars:
                 found[char] += (note,)
             else:
-                others.append(note)
+                others[note] = None
         return found
 
 

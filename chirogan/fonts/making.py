@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from chirogan import progress
 from chirogan.components.samples import DETAIL
 from chirogan.errors import ChiroganError, ModelError, SourceError
 from chirogan.files import (
@@ -17,7 +18,7 @@ from chirogan.files import (
 from chirogan.fonts import licences, sfnt
 from chirogan.fonts.completing import CompletedFont
 from chirogan.fonts.draft import Draft, Glyph, draft_file
-from chirogan.fonts.drafting import Drafter, Progress, canvas_size
+from chirogan.fonts.drafting import Drafter, canvas_size
 from chirogan.fonts.naming import Names
 from chirogan.fonts.new import NewFont
 from chirogan.fonts.proofs import FontReport, report_file, sheet_file, write_proofs
@@ -47,7 +48,6 @@ def make_font(
     components: bool = True,
     alternates: bool = True,
     redraw: str = "",
-    progress: Progress | None = None,
 ) -> FontReport:
     """Write a font in `style`, and beside it a proof sheet, a report and a draft.
 
@@ -63,7 +63,6 @@ def make_font(
         components: Whether a style that has samples draws with them.
         alternates: Whether common characters, and those written more than once, get further forms.
         redraw: Hanzi to draw in another way than the draft has them.
-        progress: Is called with the count of glyphs that are done, and of all that are due.
     """
     path = Path(out).expanduser()
     opened = list(map(open_source, sources if isinstance(sources, list) else [sources]))
@@ -87,7 +86,7 @@ def make_font(
     frame = target.frame if isinstance(target, CompletedFont) else None
     drafter = Drafter(draft, model, style, opened, own, frame, components)
     drafter.redraw(visible(redraw))
-    report = write_font(drafter, path, target, text, alternates=alternates, progress=progress)
+    report = write_font(drafter, path, target, text, alternates=alternates)
     draft.model = model.to_bytes() if style in model.settings.tuned_on else b""
     draft.write(draft_file(path))
     return report
@@ -124,16 +123,14 @@ def write_font(
     text: str | None,
     *,
     alternates: bool = True,
-    progress: Progress | None = None,
 ) -> FontReport:
     """Fill the draft, and write the font, its proof sheet and its report."""
     base = target.base if isinstance(target, CompletedFont) else None
     alternates = alternates and not base
-    wanted = _wanted(drafter, text, base)
-    # A new font has its signs whatever the text, and a completed one adds none.
-    chars = "".join(filter(is_hanzi, wanted) if base else dict.fromkeys(wanted + SIGNS))
+    wanted, chars = wanted_chars(drafter, text, base)
     sfnt.require_room(len(chars) + 1)
-    fresh = drafter.fill(chars, alternates=alternates, progress=progress)
+    fresh = drafter.fill(chars, alternates=alternates)
+    progress.report("writing", 0, 1)
     glyphs = {char: drafter.draft.glyphs[char] for char in chars if char in drafter.draft.glyphs}
     report = _report(drafter, glyphs, wanted, chars, alternates)
     report.kept = len(glyphs) - fresh
@@ -176,13 +173,17 @@ def write_font(
     return report
 
 
-def _wanted(drafter: Drafter, text: str | None, base: Font | None) -> str:
+def wanted_chars(drafter: Drafter, text: str | None, base: Font | None) -> tuple[str, str]:
+    """Those that are asked for, and those to make. A new font gets signs, whatever the text."""
     if text is None:
         known = [each.chars() for each in drafter.sources]
         known.append(drafter.model.settings.trained_chars[drafter.style])
         text = "".join(filter(is_hanzi, "".join(known))) + "".join(drafter.written)
     wanted = "".join(dict.fromkeys(visible(text)))
-    return _without(wanted, "".join(part.chars for part in base.parts(wanted))) if base else wanted
+    if not base:
+        return wanted, "".join(dict.fromkeys(wanted + SIGNS))
+    wanted = _without(wanted, "".join(part.chars for part in base.parts(wanted)))
+    return wanted, "".join(filter(is_hanzi, wanted))
 
 
 def _report(
@@ -203,7 +204,7 @@ def _report(
     if drafter.samples:
         from chirogan.components.collecting import worth_writing  # OpenCV is slow to import
 
-        report.to_write = worth_writing(drafter.model.composer(drafter.style), report.made)
+        report.to_write = worth_writing(drafter.model.samples[drafter.style], report.made)
     return report
 
 

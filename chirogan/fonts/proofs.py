@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,11 @@ class FontReport:
             self.notes += (
                 Note("skipped", f, f"another image of {char} is used") for f in glyph.files[1:]
             )
+
+    def counts(self) -> dict[str, Any]:
+        kinds = {"written": self.written, "composed": self.composed, "drawn": self._drawn()}
+        kinds["signs"] = self.borrowed + self.lettered
+        return {kind: len(chars) for kind, chars in kinds.items()} | {"missing": self.missing}
 
     def summary(self) -> str:
         added = {"made": self.made, "written": self.written, "signs": self.borrowed + self.lettered}

@@ -59,6 +59,7 @@ CHARSETS: dict[str, Callable[[], str]] = {
     "big5": big5,
     "big5-all": big5_all,
     "all": every_set,
+    "commonest": commonest,
 }
 
 

@@ -61,6 +61,11 @@ class Recogniser:
             parts.append(odds.max(1)[:, self._classes])
         return np.concatenate(parts)
 
+    def best(self, ink: Ink) -> tuple[str, float]:
+        """The hanzi that one glyph most likely is, and how likely."""
+        odds = self.odds(ink[None])[0] * self.hanzi
+        return self.chars[odds.argmax()], float(odds.max())
+
     def along(self, line: NDArray[np.uint8]) -> NDArray[np.float32]:
         """The odds of `chars` at even steps along an RGB picture of a line, HEIGHT pixels high."""
         x = line[None, ..., ::-1].transpose(0, 3, 1, 2) / np.float32(127.5) - 1

@@ -54,6 +54,11 @@ class Shape(NamedTuple):
     def mapped(self, move: Callable[[Points], Points]) -> Self:
         return self._replace(outline=[Contour(move(p).round(), on) for p, on in self.outline])
 
+    def scaled(self, factor: float) -> Self:
+        return self.mapped(lambda points: points * factor)._replace(
+            advance=round(self.advance * factor)
+        )
+
     def shifted(self, shift: complex) -> Self:
         return self.mapped(lambda points: points + shift)
 

@@ -29,7 +29,7 @@ class Pairs(Images):
         self._halved = side in HALVES and not (folder / side).is_dir()
         if not self._halved and not (folder / side).is_dir():
             raise SourceError(f"{path}#{side}: after # comes left, right or a subfolder's name")
-        super().__init__(folder if self._halved else folder / side)
+        super().__init__(folder if self._halved else folder / side, pages=False)
         self.name = f"{path}#{side}"
         self.files = [file for file in self.files if path == folder or file.match(path.name)]
         if not self.files:

@@ -1,6 +1,7 @@
 """An image file of any common kind, as an upright RGB picture."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pi_heif
@@ -18,7 +19,7 @@ SMALLEST_PAGE, PAGE_BLOTS = 400, 18
 SLIMMEST = 100  # times longer than wide
 
 
-def read_picture(path: Path, side: int) -> tuple[Image.Image, float]:
+def read_picture(path: Path | BinaryIO, side: int) -> tuple[Image.Image, float]:
     """The picture, at most `side` pixels long, and by what factor it was shrunk for that.
 
     An error gives the cause without the file's name.

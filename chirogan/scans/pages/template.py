@@ -59,7 +59,7 @@ def decode(code: str) -> str | None:
 def most_useful(charset: str, count: int, without: str = "") -> str:
     """The hanzi whose components serve the most others come first."""
     chars = dict.fromkeys(filter(is_hanzi, read_charset(charset)))
-    names = ["big5", "gb2312"] if charset == "big5" else ["gb2312", "big5"]
+    names = ["big5", "gb2312"] if charset.startswith("big5") else ["gb2312", "big5"]
     order = "".join((_ORDERS / f"{name}.txt").read_text("utf-8") for name in names)
     gone = set(without)
     return "".join(c for c in dict.fromkeys([*order, *chars]) if c in chars and c not in gone)[
@@ -73,24 +73,28 @@ def write_template(
     """Write the PDF and a `.txt` file beside it. Return each page's characters."""
     require_suffix(out, [".pdf"])
     require_replaceable(out, out.with_suffix(".txt"))
-    if count < 1:
-        raise ChiroganError("--count must be at least 1")
-    signs = "".join(sign for sign in SIGNS if sign not in without)
-    pages = [
-        "".join(each) for each in batched(most_useful(charset, count, without), COLUMNS * ROWS)
-    ]
-    if not (pages := list(filter(None, [*pages, signs]))):
-        raise ChiroganError(f"{out}: there is no character left to ask for")
-    write_output(out, _pdf(pages, PAPERS[paper]))
+    pages = pages_of(charset, count, without)
+    write_output(out, pdf_of(pages, paper))
     write_output(out.with_suffix(".txt"), "".join(f"{page}\n" for page in pages).encode())
     return pages
 
 
-def _pdf(pages: list[str], paper: tuple[float, float]) -> bytes:
+def pages_of(charset: str, count: int, without: str) -> list[str]:
+    if count < 1:
+        raise ChiroganError("--count must be at least 1")
+    signs = "".join(sign for sign in SIGNS if sign not in without)
+    hanzi = map("".join, batched(most_useful(charset, count, without), COLUMNS * ROWS))
+    if not (pages := list(filter(None, [*hanzi, signs]))):
+        raise ChiroganError("there is no character left to ask for")
+    return pages
+
+
+def pdf_of(pages: list[str], size: str) -> bytes:
     from reportlab.lib.units import mm
     from reportlab.lib.utils import ImageReader
     from reportlab.pdfgen.canvas import Canvas
 
+    paper = PAPERS[size]
     canvas = Canvas(buffer := io.BytesIO(), (paper[0] * mm, paper[1] * mm), invariant=True)
 
     def squares(dark: NDArray[np.bool_], at: complex, side: float) -> None:
