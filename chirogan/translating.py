@@ -21,6 +21,7 @@ from chirogan.limits import require_size
 from chirogan.model_settings import ModelSettings
 from chirogan.signs.typecase import Pen, Typecase
 from chirogan.sources import DEFAULT_SOURCE, SourceLike, open_source
+from chirogan.threads import side_by_side
 
 if TYPE_CHECKING:
     from chirogan.components.composing import Composer
@@ -54,7 +55,7 @@ class Translator(ABC):
 
     @abstractmethod
     def networks_of(self, style: str) -> "StyleNetworks":
-        """For a style that has samples."""
+        """For composing with samples."""
 
     @abstractmethod
     def digest(self) -> str:
@@ -123,7 +124,8 @@ class Translator(ABC):
         self.require(style)
         written = self.written_signs(style) if components else {}
         case = self.typecase(style, written, sources=[source]) if isinstance(source, Font) else None
-        for part in source.parts(text, self.settings.size):
+
+        def translated(part: GlyphSet) -> GlyphSet:
             made = self.translate_glyphs(
                 part, style=style, source_style=source.name, size=size, components=components
             )
@@ -133,7 +135,11 @@ class Translator(ABC):
                 if case and (char in written or not done):
                     sign = case.ink(char, len(ink), vertical=order == "columns")
                     ink[:] = ink if sign is None else sign
-            yield made
+            return made
+
+        yield from (
+            made for _, made in side_by_side(translated, source.parts(text, self.settings.size))
+        )
 
     def translate_glyphs(
         self,

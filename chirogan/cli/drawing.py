@@ -25,6 +25,7 @@ from chirogan.limits import require_size
 
 if TYPE_CHECKING:
     from chirogan.model import Model
+    from chirogan.translating import Translator
 
 
 def glyphs(arguments: Namespace) -> None:
@@ -93,12 +94,16 @@ def translate(arguments: Namespace) -> None:
 
 def _style(
     arguments: Namespace, like: Source | None, earlier: "Model | None" = None
-) -> "tuple[Model, str]":
+) -> "tuple[Translator, str]":
     """The model and the style that the options name, or that are learned from `like`."""
     file = arguments.save_model
     if not like:
         if file:
             raise ChiroganError("--save-model is for a style that is learned with --like")
+        if arguments.model is None:
+            from chirogan.packaged import PackagedModel
+
+            return PackagedModel(), arguments.style
         return chirogan.load(arguments.model, device="auto"), arguments.style
     if file:
         require_suffix(file, (".safetensors",))

@@ -19,7 +19,7 @@ type Ink = NDArray[np.uint8]
 
 INK_THRESHOLD = 128
 SIZE = 128  # the side of a glyph in pixels, unless a model says otherwise
-PART = 256  # glyphs that are held at once, where they come in parts
+PART = 128  # glyphs that are held at once, where they come in parts
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".woff", ".woff2")
 IMAGE_SUFFIXES = (
     ".png",

@@ -92,7 +92,7 @@ def _outlined(logits: Tensor) -> Tensor:
     padded = F.pad(logits.detach(), (1, 1, 1, 1), mode="replicate")
     dx = padded[..., 1:-1, 2:] - padded[..., 1:-1, :-2]
     dy = padded[..., 2:, 1:-1] - padded[..., :-2, 1:-1]
-    distance = logits / (torch.hypot(dx, dy) / 2 + 1e-6)  # to the outline, in pixels
+    distance = logits / ((dx * dx + dy * dy).sqrt() / 2 + 1e-6)  # to the outline, in pixels
     return (2 * distance).clamp(-1, 1)
 
 
