@@ -14,7 +14,7 @@ test: .venv/installed chromium
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 # For the studio's tests, which are skipped without it.
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)

@@ -237,7 +237,11 @@ def from_bytes(data: bytes, file: Path) -> Model:
 
 
 def device_named(name: str) -> str:
-    return name if name != "auto" else "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    if name in ("cuda", "mps") and not getattr(torch, name).is_available():
+        raise ModelError(f"this machine has no device {name}")
+    return name
 
 
 @contextmanager

@@ -8,6 +8,7 @@ or one that is killed, lose nothing.
 import hashlib
 import json
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -23,6 +24,7 @@ from chirogan.scans.source import Images
 
 FORMAT_VERSION = 1
 FILES, INBOX, FONTS, DRAFT = "files", "inbox", "fonts", "font.draft"
+_OPEN = threading.Lock()  # Windows cannot replace a file that another request is reading
 _STORED = re.compile(r"[0-9a-f]{20}\.[0-9a-z]+")
 
 
@@ -72,7 +74,8 @@ class Project:
 
     def read(self) -> Record:
         try:
-            stored = json.loads((self.path / PROJECT_FILE).read_bytes())
+            with _OPEN:
+                stored = json.loads((self.path / PROJECT_FILE).read_bytes())
             if (version := stored.pop("format_version")) != FORMAT_VERSION:
                 raise ChiroganError(
                     f"{self.path}: has format {version}, which needs a newer chirogan"
@@ -141,4 +144,5 @@ def stored_name(data: bytes, suffix: str) -> str:
 
 def _write(folder: Path, record: Record) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, **asdict(record)}, ensure_ascii=False)
-    write_bytes(folder / PROJECT_FILE, text.encode(errors="replace"))
+    with _OPEN:
+        write_bytes(folder / PROJECT_FILE, text.encode(errors="replace"))

@@ -224,8 +224,8 @@ class JudgesConfig:
 
 @dataclass
 class TrainerConfig:
-    accelerator: Literal["auto", "cpu", "cuda"] = "auto"
-    """`auto` is CUDA where there is a GPU for it."""
+    accelerator: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    """`auto` is CUDA where there is a GPU for it. `mps`, Apple's GPU, has not been measured."""
     devices: int = _number(1, at_least(1))
     """Processes on each node."""
     num_nodes: int = _number(1, at_least(1))

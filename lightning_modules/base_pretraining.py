@@ -18,6 +18,7 @@ from chirogan.lightning_modules.rnet_pretraining import Rendered, RNetPretrainin
 from chirogan.losses import guide
 from chirogan.losses.paper import Terms
 from chirogan.networks.skeletons import Skeletons, to_signed
+from chirogan.training.parallel import with_doubles
 
 FEWER = 0.3  # the share of glyphs that get only some of their references
 
@@ -44,7 +45,7 @@ class BasePretraining(RNetPretraining):
 
     @override
     def training_set(self) -> Designs:
-        return self.data.designs(self.schedule, self.config.seed, self.device)
+        return self.data.designs(self.schedule, self.config.seed, with_doubles(self.device))
 
     def _references(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """What a style encoder takes."""

@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("--glyphs", type=int, default=3200)
     arguments = parser.parse_args()
     logging.getLogger("fontTools").setLevel(logging.ERROR)
-    listed = csv.DictReader(FONTS.read_text().splitlines(), delimiter="\t")
+    listed = csv.DictReader(FONTS.read_text("utf-8").splitlines(), delimiter="\t")
     outs = {arguments.folder / row["kind"] / f"{row['name']}.woff2": row for row in listed}
     wanted = [out for out in outs if not out.exists()]
     for package, files in groupby(

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
+from common import iou
 
 import chirogan
 from chirogan.experiments.calibration import calibrate_ink
@@ -11,6 +12,7 @@ from chirogan.lightning_modules.run import train
 from chirogan.metrics.evaluator import Evaluator
 from chirogan.networks.moments import MomentTNet, moments
 from chirogan.networks.skeletons import Skeletons
+from chirogan.packaged import PackagedModel
 
 
 @pytest.fixture
@@ -111,3 +113,15 @@ def test_bf16_barely_changes_a_glyph():
     ink = torch.from_numpy(chirogan.open_source("kai").glyphs("永和").ink)
     made = [chirogan.load().steps(ink, "song", bf16=each).result >= 128 for each in (False, True)]
     assert (made[0] & made[1]).sum() / (made[0] | made[1]).sum() > 0.99
+
+
+def test_the_packaged_graph_draws_what_the_packaged_model_does():
+    """After a change to the weights or the layers, run `scripts/export_graph.py`."""
+    model, graph = chirogan.load(), PackagedModel()
+    assert (graph.weights, graph.settings) == (model.digest(), model.settings)
+    for style, size in zip(model.styles, (64, 128, 128, 200, 300), strict=True):
+        ours, theirs = (
+            each.translate("永和九年岁", style=style, size=size).ink for each in (graph, model)
+        )
+        assert iou(ours, theirs).mean() > 0.88
+        assert ours.sum() / theirs.sum() == pytest.approx(1, abs=0.03)

@@ -1,4 +1,4 @@
-"""Slurm, Windows and the Makefile, each simulated."""
+"""Slurm, Windows, Apple's GPUs and the Makefile, each simulated."""
 
 import os
 import shutil
@@ -7,10 +7,16 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
+from chirogan.cli import main
 from chirogan.configs import load_config
 from chirogan.errors import ConfigError
+from chirogan.lightning_modules.run import train
+from chirogan.model import Model
 from chirogan.training.launch import build_trainer
+from chirogan.training.stage import Stage
 
 ROOT = Path(__file__).parents[1]
 SLURM = {"NTASKS": 1, "NTASKS_PER_NODE": 1, "PROCID": 0, "LOCALID": 0, "NODEID": 0, "JOB_NAME": "a"}
@@ -96,3 +102,65 @@ def test_make_rebuilds_an_environment_of_another_python_or_says_what_to_install(
         assert "-m venv --clear .venv" in result.stdout
     else:
         assert result.returncode and "Install Python 3.99" in result.stderr
+
+
+def test_a_font_is_made_with_no_posix_signal_link_or_fork_and_no_hanzi_in_the_locale(tmp_path):
+    (tmp_path / "book.txt").write_text("永和，九年", "utf-8")
+    code = """
+import os, signal, sys
+from chirogan.cli import main
+for name in ("fork", "symlink", "link", "getuid", "killpg", "setsid"):
+    delattr(os, name)
+del signal.SIGHUP, signal.SIGKILL
+for out in ("a.ttf", "a.ufo"):
+    main(["font", "--style=song", "--text=book.txt", "--out", out])
+assert "torch" not in sys.modules
+"""
+    python("-c", code, cwd=tmp_path, LC_ALL="C", PYTHONCOERCECLOCALE="0", PYTHONUTF8="0")
+    assert "永" in (tmp_path / "a.ttf.report.txt").read_text("utf-8")
+
+
+def test_no_text_file_is_opened_in_the_locales_encoding(quiet, tmp_path):
+    strict = "-X", "warn_default_encoding", "-m", "chirogan"
+    commands = (
+        ["train", "smoke", "stages=rnet", *quiet],
+        ["glyphs", "--text=永", "--out=glyphs"],
+        ["font", "--style=song", "--written=glyphs", "--text=永", "--out=a.ufo"],
+    )
+    for command in commands:
+        result = subprocess.run(
+            [sys.executable, *strict, *command], cwd=tmp_path, capture_output=True, check=True
+        )
+        warned = [line for line in result.stderr.splitlines() if b"EncodingWarning" in line]
+        assert not [line for line in warned if b"site-packages" not in line and bytes(ROOT) in line]
+
+
+def test_no_training_step_and_no_drawing_needs_the_doubles_that_apples_gpus_lack(
+    smoke, monkeypatch
+):
+    class NoDoubles(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            result = operation(*args, **kwargs or {})
+            assert getattr(result, "dtype", None) != torch.float64, operation
+            return result
+
+    def checked(work):
+        def run(*arguments, **options):
+            with NoDoubles():
+                return work(*arguments, **options)
+
+        return run
+
+    monkeypatch.setattr(Stage, "update", checked(Stage.update))
+    monkeypatch.setattr(Model, "steps", checked(Model.steps))
+    assert train(smoke())["steps"]
+    with pytest.raises(AssertionError):
+        checked(torch.ones(1).double)()
+
+
+@pytest.mark.skipif(torch.mps.is_available(), reason="needs a machine without one")
+def test_asking_for_an_apple_gpu_where_there_is_none_gets_a_line(smoke):
+    with pytest.raises(ConfigError, match="Apple silicon"):
+        train(smoke("trainer.accelerator=mps"))
+    with pytest.raises(SystemExit, match="no device mps"):
+        main(["translate", "--style=song", "--text=永", "--device=mps", "--out=a.png"])

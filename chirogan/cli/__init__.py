@@ -5,6 +5,7 @@ import ctypes
 import importlib
 import io
 import logging
+import os
 import platform
 import signal
 import sys
@@ -204,6 +205,12 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--model", help="a run folder or a model file; by default the package's"
         )
+    for command in (translate, font):
+        command.add_argument(
+            "--device",
+            choices=["cpu", "cuda", "mps"],
+            help="for torch; by default CUDA if there is one, and no torch for a named style",
+        )
     for command in (train, evaluate, translate, font, studio):
         command.add_argument(
             "--import",
@@ -241,6 +248,7 @@ def main(argv: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = parse(argv)
     keep_freed_memory()
+    os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")  # torch reads it as it is imported
     log = logging.getLogger("chirogan")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)

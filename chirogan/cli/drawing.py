@@ -22,6 +22,7 @@ from chirogan.glyphs.glyphset import (
     named,
 )
 from chirogan.limits import require_size
+from chirogan.threads import side_by_side
 
 if TYPE_CHECKING:
     from chirogan.model import Model
@@ -40,7 +41,7 @@ def glyphs(arguments: Namespace) -> None:
         doubt_labels(part, source)
         return part
 
-    output.write(map(checked, source.parts(arguments.text)))
+    output.write(part for _, part in side_by_side(checked, source.parts(arguments.text)))
 
 
 def _pages(arguments: Namespace) -> None:
@@ -96,19 +97,19 @@ def _style(
     arguments: Namespace, like: Source | None, earlier: "Model | None" = None
 ) -> "tuple[Translator, str]":
     """The model and the style that the options name, or that are learned from `like`."""
-    file = arguments.save_model
+    file, device = arguments.save_model, arguments.device or "auto"
     if not like:
         if file:
             raise ChiroganError("--save-model is for a style that is learned with --like")
-        if arguments.model is None:
+        if arguments.model is None and not arguments.device:
             from chirogan.packaged import PackagedModel
 
             return PackagedModel(), arguments.style
-        return chirogan.load(arguments.model, device="auto"), arguments.style
+        return chirogan.load(arguments.model, device=device), arguments.style
     if file:
         require_suffix(file, (".safetensors",))
         require_replaceable(file)
-    model = chirogan.like(like, base=arguments.model, device="auto", earlier=earlier)
+    model = chirogan.like(like, base=arguments.model, device=device, earlier=earlier)
     if file:
         write_output(file, model.to_bytes())
     return model, model.styles[0]

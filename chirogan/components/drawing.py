@@ -95,7 +95,9 @@ def _is_kai(source: GlyphSet) -> Mask:
 def _framed(chars: str, layout: Layout, composer: Composer, take: Take) -> Layout:
     frames = list(map(composer.framing, chars, layout.medians, repeat(take)))
     stretch, shift = (
-        torch.view_as_real(torch.tensor(frames)).to(layout.points)[:, :, None].unbind(1)
+        torch.view_as_real(torch.tensor(frames, dtype=torch.complex64))
+        .to(layout.points)[:, :, None]
+        .unbind(1)
     )
     medians = [frame(own) for frame, own in zip(frames, layout.medians, strict=True)]
     return Layout(layout.skeletons, (layout.points + 0.5) * stretch + shift - 0.5, medians)

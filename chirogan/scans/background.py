@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from chirogan.outlines.contours import Points, area
 from chirogan.scans.ink import rim
+from chirogan.scans.masks import Mask, blots_of, grown, shrunk
 
 SIDE = 128  # at which the desk is sought
 SHADE = 2.0  # times darker or lighter than the paper, which no shadow is
@@ -15,8 +16,6 @@ CONTACT = 0.4  # of the shorter side, along which a desk meets the frame
 SLIP = 0.02  # of the picture: a smaller sheet is a patch between strokes
 DEEP = 3  # stroke widths: what reaches this far in from the frame is no stroke
 APART = 30  # grey levels by which paper, ink and desk differ, at least
-
-type Mask = NDArray[np.bool_]
 
 
 def without_background(picture: Image.Image, *, one_character: bool = False) -> Image.Image:
@@ -33,12 +32,12 @@ def without_background(picture: Image.Image, *, one_character: bool = False) -> 
     if _unlike(rim(pixels), paper).sum() < contact:
         return picture
     unlike = _unlike(pixels, paper)
-    blots, _ = ndimage.label(ndimage.grey_opening(unlike, 3, mode="nearest"))
+    blots, _ = blots_of(grown(shrunk(unlike, 3), 3), corners=False)
     desk = np.isin(blots, 1 + np.flatnonzero(np.bincount(rim(blots))[1:] >= contact))
-    parts, count = ndimage.label(~ndimage.maximum_filter(desk, 5))  # with its soft edge
-    if not desk.any() or not count:
+    parts, areas = blots_of(~grown(desk, 5), corners=False)  # with its soft edge
+    if not desk.any() or len(areas) < 2:
         return picture
-    sheet = ndimage.binary_fill_holes(parts == 1 + np.bincount(parts.ravel())[1:].argmax())
+    sheet = ndimage.binary_fill_holes(parts == 1 + areas[1:].argmax())
     if (corners := _corners(sheet)) is not None:
         if one_character and not _is_slip(pixels, desk, sheet):
             return picture
@@ -52,9 +51,9 @@ def without_background(picture: Image.Image, *, one_character: bool = False) -> 
 
 
 def _unlike(pixels: NDArray[np.float32], paper: NDArray[np.float32]) -> Mask:
-    ratios = pixels / paper
-    shade = ratios.mean(-1)
-    return (np.maximum(shade, 1 / shade) > SHADE) | (np.ptp(ratios, axis=-1) > HUE * shade)
+    ratios = np.moveaxis(pixels / paper, -1, 0).copy()  # bands first, where NumPy is quick
+    shade = ratios.mean(0)
+    return (np.maximum(shade, 1 / shade) > SHADE) | (np.ptp(ratios, axis=0) > HUE * shade)
 
 
 def _corners(sheet: Mask) -> Points | None:

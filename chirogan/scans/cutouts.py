@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 
-from chirogan.scans.background import Mask, without_background
+from chirogan.scans.background import without_background
 from chirogan.scans.hollow import insides
 from chirogan.scans.ink import Coverage, find_ink, rim, without_padding
+from chirogan.scans.masks import Mask, blots_of, boxes_of, grown, shrunk
 
 SIDE = 256  # at which an image is cleaned
 FINE = 2.5  # pixels of a stroke's width at that size
@@ -29,7 +30,6 @@ NEAR = 0.3  # of the character's extent: how far off a lesser blot may lie
 
 # A page has more blots than any character, and finer strokes than a speckled rubbing.
 CROWD, SLENDER = 30, 50
-_AROUND = np.ones((3, 3), bool)
 type Box = tuple[int, int, int, int]
 
 
@@ -86,48 +86,48 @@ def _cut_at(picture: Image.Image, side: int) -> Cutout | None:
         return None
     stroke = stroke_width(solid)
     if stroke < side / OUTLINED and (inside := insides(solid, stroke)) is not None:
-        ink = np.maximum(ink, ndimage.maximum_filter(inside, 3))
+        ink = np.maximum(ink, grown(inside, 3))
         solid |= inside
         stroke = stroke_width(solid)
-    dusty = _is_dusty(ndimage.label(ink > FAINT, _AROUND)[0], stroke)
+    dusty = _is_dusty(blots_of(ink > FAINT)[1], stroke)
     solid = without_specks(solid, stroke, dusty=dusty)
     kept = _character(solid, stroke, dusty=dusty)
     if kept.sum() < 0.0003 * SIDE * side:
         return None
-    holes, _ = ndimage.label(~kept)
-    pinholes = (np.bincount(holes.ravel()) < PINHOLE * stroke**2)[holes] & ~kept
+    holes, areas = blots_of(~kept, corners=False)
+    pinholes = (areas < PINHOLE * stroke**2).take(holes) & ~kept
     found = cutout_of(np.maximum(ink, pinholes), kept | pinholes, pixel, stroke)
     clipped = _is_cut(kept, stroke) and not _is_tight(kept)
-    is_page = stroke < side / SLENDER and ndimage.label(solid, _AROUND)[1] > CROWD
+    is_page = stroke < side / SLENDER and len(blots_of(solid)[1]) > CROWD + 1
     return found._replace(clipped=clipped, is_page=is_page)
 
 
 def cutout_of(ink: Coverage, kept: Mask, pixel: float, stroke: float) -> Cutout:
     """The `kept` ink, with its soft edge."""
-    ((rows, columns),) = ndimage.find_objects(kept.astype(np.uint8))
-    image = Image.fromarray((255 * ink * ndimage.maximum_filter(kept, 3)).astype(np.uint8))
-    return Cutout(image, (columns.start, rows.start, columns.stop, rows.stop), pixel, stroke)
+    left, top, width, height = cv2.boundingRect(kept.view(np.uint8))
+    image = Image.fromarray((255 * ink * grown(kept, 3)).astype(np.uint8))
+    return Cutout(image, (left, top, left + width, top + height), pixel, stroke)
 
 
 def stroke_width(solid: Mask) -> float:
     """Twice the area over the perimeter, of the larger blots that hold half of the ink."""
-    blots, _ = ndimage.label(solid, _AROUND)
-    areas = np.bincount(blots[solid])
-    large = (areas >= np.median(areas[blots[solid]]))[blots]
-    steps = sum(np.count_nonzero(np.diff(large, axis=a, prepend=0, append=0)) for a in (0, 1))
-    return float(2 * large.sum() / (steps / 1.15))  # a slanting edge has more steps than length
+    blots, areas = blots_of(solid)
+    large = np.pad((areas >= np.median(areas[blots[solid]])).take(blots) & solid, 1)
+    steps = sum(np.count_nonzero(np.diff(large, axis=axis)) for axis in (0, 1))
+    return float(
+        2 * np.count_nonzero(large) / (steps / 1.15)
+    )  # a slanting edge has more steps than length
 
 
 def without_specks(solid: Mask, stroke: float, *, dusty: bool = False) -> Mask:
-    blots, count = ndimage.label(solid, _AROUND)
-    core = ndimage.minimum_filter(solid, max(1, round(HAIR * stroke)))
-    areas, cores = (np.bincount(blots[each], minlength=count + 1) for each in (solid, core))
-    dusty |= _is_dusty(blots, stroke)
-    return ((areas >= (SPECK if dusty else DUST) * stroke**2) & (cores > 0))[blots]
+    blots, areas = blots_of(solid)
+    cores = np.bincount(blots[shrunk(solid, max(1, round(HAIR * stroke)))], minlength=len(areas))
+    dusty |= _is_dusty(areas, stroke)
+    return ((areas >= (SPECK if dusty else DUST) * stroke**2) & (cores > 0)).take(blots)
 
 
-def _is_dusty(blots: NDArray[np.int32], stroke: float) -> bool:
-    return int(np.count_nonzero(np.bincount(blots.ravel())[1:] < DUST * stroke**2)) >= DUSTY
+def _is_dusty(areas: NDArray[np.intp], stroke: float) -> bool:
+    return int(np.count_nonzero(areas[1:] < DUST * stroke**2)) >= DUSTY
 
 
 def _without_rules(solid: Mask) -> Mask:
@@ -135,17 +135,16 @@ def _without_rules(solid: Mask) -> Mask:
 
     So does the last stroke of 旦 in a tight crop, but the rest then touches the frame, close by.
     """
-    blots, _ = ndimage.label(solid, _AROUND)
+    if max(solid.any(axis).mean() for axis in (0, 1)) <= 0.9:
+        return solid
+    blots, _ = blots_of(solid)
     middle = blots[tuple(slice(side // 4, -side // 4) for side in solid.shape)]
-    for number, box in enumerate(ndimage.find_objects(blots), 1):
-        spans = any(s.stop - s.start > 0.9 * side for s, side in zip(box, solid.shape, strict=True))
+    for number, box in enumerate(boxes_of(solid), 1):
+        spans = (np.diff(box)[:, 0] > 0.9 * np.array(solid.shape)).any()
         if spans and middle.any() and number not in middle:
             inner = solid & np.isin(blots, np.unique(middle))
             framed = inner[2:-2, 2:-2].sum() == inner.sum()
-            apart = (
-                framed
-                or not ndimage.maximum_filter(inner, max(solid.shape) // 2)[blots == number].any()
-            )
+            apart = framed or not grown(inner, max(solid.shape) // 2)[blots == number].any()
             if apart and stroke_width(blots == number) < RULE * stroke_width(inner):
                 solid = solid & (blots != number)
     return solid
@@ -153,11 +152,10 @@ def _without_rules(solid: Mask) -> Mask:
 
 def _character(solid: Mask, stroke: float, *, dusty: bool) -> Mask:
     """The major blots, and all that lies near them and is not cut off by the frame."""
-    blots, count = ndimage.label(solid, _AROUND)
-    if not count:
+    blots, areas = blots_of(solid)
+    if (count := len(areas := areas[1:])) < 2:
         return solid
-    areas = np.bincount(blots[solid])[1:]
-    boxes = np.array([[(s.start, s.stop) for s in each] for each in ndimage.find_objects(blots)])
+    boxes = boxes_of(solid)
     kept = areas >= min(MAJOR * areas.sum(), areas.max())
     eligible = np.ones(count, bool)
     if not _is_tight(solid):
@@ -169,7 +167,7 @@ def _character(solid: Mask, stroke: float, *, dusty: bool) -> Mask:
         near = gap < np.where(slight, 0.7 * stroke, NEAR * (high - low).max())
         joining = ~kept & ((gap < np.where(slight, 0, CLOSE * stroke)) | (eligible & near))
         if not joining.any():
-            return np.append(False, kept)[blots]
+            return np.append(False, kept).take(blots)
         kept |= joining
 
 

@@ -1,11 +1,13 @@
 """Ink told from paper, whatever their colours and the light."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
+
+from chirogan.scans.masks import grown, shrunk
 
 type Coverage = NDArray[np.float32]
 """From 0 for paper to 1 for ink."""
@@ -19,15 +21,15 @@ _CELLS = 8  # of the map of the paper's brightness, across the widest stroke
 def without_padding(picture: Image.Image) -> Image.Image:
     """The sheet alone, if it lies on a plain ground. A plain margin around the ink stays."""
     small = picture.reduce(max(1, max(picture.size) // 256))
-    pixels = np.asarray(small, np.int16)
-    contrast = np.abs(pixels - pixels[0, 0]).max(2)
+    bands = [np.asarray(band, np.int16) for band in small.split()]
+    contrast = reduce(np.maximum, (np.abs(band - band[0, 0]) for band in bands))
     foreign = contrast > PLAIN
     rows, columns = (np.flatnonzero(foreign.mean(axis) > 0.2) for axis in (1, 0))
     if min(len(rows), len(columns)) < 16 or not 0.4 < len(rows) / len(columns) < 2.5:
         return picture
     box = int(columns[0]) + 2, int(rows[0]) + 2, int(columns[-1]) - 1, int(rows[-1]) - 1
     inside = np.s_[box[1] : box[3], box[0] : box[2]]
-    sheet = pixels[inside].mean(2)
+    sheet = np.mean([band[inside] for band in bands], axis=0)
     plain = np.mean(np.abs(sheet - np.median(rim(sheet))) < 90)
     # Unlike a heavy 国, a sheet is mostly of one shade. Unlike 一, not all of it is.
     if sheet.size < 0.93 * foreign.size and 0.65 < plain < 0.995 and _is_rectangle(contrast, box):
@@ -61,9 +63,9 @@ def find_ink(picture: Image.Image, widest: float) -> Coverage:
         red, green = (band.point(lambda value: 255 - value) for band in (green, red))
     # Red grids and seals are as bright as white paper in the red band, and as dark as a rubbing
     # in the green. The other band is for writing that is itself red.
-    (contrast, level), (with_red, red_level) = (_contrast(band, widest) for band in (red, green))
-    if level < red_level / 2:
-        contrast, level = with_red, red_level
+    contrast, level = _contrast(red, widest)
+    if level < 0.5 and (with_red := _contrast(green, widest))[1] > 2 * level:
+        contrast, level = with_red
     if level < FAINTEST:
         return np.zeros_like(contrast)
     return np.clip(0.5 + 1.4 * (contrast / np.float32(level) - 0.5), 0, 1)
@@ -72,13 +74,13 @@ def find_ink(picture: Image.Image, widest: float) -> Coverage:
 def _contrast(band: Image.Image, widest: float) -> tuple[Coverage, float]:
     """How much darker than the paper around it each pixel is, and how much the ink is."""
     small = np.asarray(band.reduce(max(1, int(widest / _CELLS))), np.float32)
-    paper = ndimage.grey_closing(small, _CELLS + 1, mode="nearest")
+    paper = shrunk(grown(small, _CELLS + 1), _CELLS + 1)
     paper = np.maximum(paper, max(1, DEEPEST_SHADOW * paper.max()))
     light = np.asarray(Image.fromarray(paper).resize(band.size, Image.Resampling.BILINEAR))
     contrast = 1 - np.asarray(band, np.float32) / light
     floor = min(np.quantile(contrast[::2, ::2], 0.3), FAINTEST)  # the grain of the paper
     # Specks are too small to survive the erosion, so they do not set the level of the ink.
-    peak = ndimage.minimum_filter(contrast, 2).max()
+    peak = shrunk(contrast, 2).max()
     return contrast - floor, float(
         np.quantile(contrast[contrast >= 0.6 * peak - 1e-6], 0.6) - floor
     )

@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 import pi_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
-from scipy import ndimage
 
 from chirogan.errors import SourceError
 from chirogan.glyphs.marks import KIND
+from chirogan.scans.masks import blots_of
 
 pi_heif.register_heif_opener()
 
@@ -67,10 +68,13 @@ def may_be_page(path: Path) -> bool:
         grey = np.asarray(read_picture(path, 800)[0].convert("L"), np.float32)
     except Exception:  # reading it as a glyph will say why
         return False
-    contrast = grey - ndimage.uniform_filter(grey, 41)
-    skew = np.sign(np.mean(contrast**3))  # the ink is the rarer shade
-    blots, _ = ndimage.label(contrast * skew > max(10, 0.4 * np.quantile(contrast * skew, 0.998)))
-    return bool(np.count_nonzero(np.bincount(blots.ravel())[1:] >= 8) >= PAGE_BLOTS)
+    contrast = grey - cv2.blur(grey, (41, 41), borderType=cv2.BORDER_REFLECT)
+    some = contrast[::2, ::2].ravel()
+    skew = np.sign(some @ (some * some))  # the ink is the rarer shade
+    _, areas = blots_of(
+        contrast * skew > max(10, 0.4 * np.quantile(some * skew, 0.998)), corners=False
+    )
+    return bool(np.count_nonzero(areas[1:] >= 8) >= PAGE_BLOTS)
 
 
 def as_ink(picture: Image.Image) -> Image.Image:

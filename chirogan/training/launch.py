@@ -28,8 +28,10 @@ def build_trainer(
     on_gpu = config.accelerator == "cuda" or (config.accelerator == "auto" and gpus > 0)
     if on_gpu and gpus < config.devices:
         raise ConfigError(f"trainer.devices={config.devices} needs as many GPUs; there are {gpus}")
+    if (on_mps := config.accelerator == "mps") and not torch.mps.is_available():
+        raise ConfigError("trainer.accelerator=mps needs a Mac with Apple silicon")
     return Trainer(
-        accelerator="cuda" if on_gpu else "cpu",
+        accelerator="cuda" if on_gpu else "mps" if on_mps else "cpu",
         devices=config.devices,
         num_nodes=config.num_nodes,
         strategy=UnwrappedDDP() if config.ranks() > 1 else "auto",

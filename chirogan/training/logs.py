@@ -75,7 +75,7 @@ def _wandb_run(config: Config, folder: Path, mode: WandbMode) -> Iterator[Any]:
             project=project,
             name=os.environ.get("WANDB_NAME") or folder.resolve().name,
             dir=folder.resolve(),  # W&B's service may have started in another working folder
-            id=id_file.read_text(),
+            id=id_file.read_text("ascii"),
             resume="allow",  # offline too, or syncing a later part would erase the first
             mode=mode,
             config=asdict(config),

@@ -49,6 +49,11 @@ def is_due(step: int, ranks: int) -> bool:
     return ranks == 1 or step % AGREE_EVERY == 0
 
 
+def with_doubles(device: torch.device) -> torch.device:
+    """Where to keep 64-bit numbers, which Apple's GPUs do not have."""
+    return torch.device("cpu") if device.type == "mps" else device
+
+
 def maximum(value: float, device: torch.device) -> float:
     """Over all ranks, each of which must call this."""
     if not dist.is_initialized():

@@ -222,7 +222,9 @@ class Stage[Fakes](LightningModule, ABC):
         if self.name != "rnet":
             directions += evaluator.translations
         self._shard = slice(trainer.global_rank, None, trainer.world_size)
-        self._scores = evaluator.new_scores(directions, self.device, over_ranks=True)
+        self._scores = evaluator.new_scores(
+            directions, parallel.with_doubles(self.device), over_ranks=True
+        )
 
     @override
     def validation_step(self, direction: Direction) -> None:

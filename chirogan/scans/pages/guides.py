@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chirogan.outlines.contours import Points
-from chirogan.scans.background import Mask
+from chirogan.scans.masks import Mask
 
 FEWEST = 6  # pairs that make a form
 NEAR, SAME = 3, 0.45  # extents of a character: how far its guide may be, and how steps may differ

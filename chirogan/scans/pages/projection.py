@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from chirogan.glyphs.glyphset import Order
 from chirogan.outlines.contours import Points
-from chirogan.scans.background import Mask
+from chirogan.scans.masks import Mask
 from chirogan.scans.pages.lines import Anchor
 
 SKEW = 8  # degrees either way
