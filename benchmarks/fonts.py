@@ -7,6 +7,7 @@ since a model may have been trained on the other removed ones. The fonts are lef
 """
 
 import argparse
+import sys
 from pathlib import Path
 
 import ots
@@ -23,7 +24,7 @@ TEST = chars_of("test")
 
 def make(out: Path, *arguments: str) -> None:
     command = ["-m", "chirogan", "font", "--charset=gb2312", f"--out={out}", *arguments]
-    seconds, megabytes = run(command)
+    seconds, megabytes = run(sys.executable, command)
     verdict = "fails" if ots.sanitize(str(out)).returncode else "passes"
     size = out.stat().st_size / 1e6
     print(

@@ -8,7 +8,14 @@ from tqdm.auto import tqdm
 from chirogan.callbacks.base import StageCallback
 from chirogan.training.stage import Stage
 
-TITLES = {"rnet": "RNet    ", "tnet": "Stage I ", "joint": "Stage II", "polish": "Polish  "}
+TITLES = {
+    "rnet": "RNet    ",
+    "tnet": "Stage I ",
+    "joint": "Stage II",
+    "polish": "Polish  ",
+    "back": "Back    ",
+    "restyle": "Restyle ",
+}
 _FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left{postfix}"
 
 

@@ -36,9 +36,11 @@ def _check_stages(config: Config) -> None:
         raise ConfigError("stages without rnet need start_from=RUN or start_from=CHECKPOINT")
     if tnet and not config.stages and not config.start_from:
         raise ConfigError("stages is empty, so nothing would be trained")
-    if config.init and "polish" in config.stages:
-        raise ConfigError("with init there is no polish, which needs the glyphs of every style")
+    for name in ("back", "restyle", "polish") if config.init else ():
+        if name in config.stages:
+            raise ConfigError(f"with init there is no {name}, which needs every style's glyphs")
     possible = {"rnet": rnet, "tnet": tnet, "joint": rnet and tnet, "polish": rnet}
+    possible |= {"back": rnet and config.networks.tnet.kind == "compact", "restyle": rnet}
     possible["base"] = config.networks.rnet.kind == config.networks.tnet.kind == "compact"
     ranks = config.trainer.ranks()
     if ranks > 1 and not config.stages:

@@ -13,7 +13,7 @@ from chirogan.networks.settings import CriticSettings, GeneratorSettings
 from chirogan.plugins import is_class
 
 PAPER_STAGES = ("rnet", "tnet", "joint")
-STAGES = (*PAPER_STAGES, "polish", "base")
+STAGES = ("rnet", "tnet", "back", "joint", "restyle", "polish", "base")
 FIXED = (
     *("joint.muon", "joint.passes", "networks.rnet.shrink", "networks.rnet.separate"),
     *("polish.muon", "polish.beta1", "polish.beta2", "polish.warmup", "polish.decay"),
@@ -180,6 +180,46 @@ class JointStageConfig(TNetStageConfig):
 
 
 @dataclass
+class _OurStageConfig(StageConfig):
+    beta1: float = _number(0.9, within(0, 0.9999))
+    beta2: float = _number(0.99, within(0, 0.9999))
+    muon: bool = True
+    warmup: float = _number(0.03, within(0, 1))
+    decay: float = _number(0.7, within(0, 1))
+    critic_steps: int = _number(1, within(1, 100))
+
+
+@dataclass
+class BackStageConfig(_OurStageConfig):
+    """Ours: TNet learns to undo the model's own translations."""
+
+    steps: int = _number(1000, at_least(1))
+    lr: float = _number(1.5e-3, within(1e-9, 1))
+    guide: float = _number(50.0)
+    """The weight of the distance from the true skeleton, on the way back."""
+    parts: float = _number(50.0)
+    """The weight of the distance from retrieved parts, on the way there."""
+    bend: float = _number(0.012)
+    """The weight of the warps' bending energy."""
+
+
+@dataclass
+class RestyleStageConfig(_OurStageConfig):
+    """Ours: RNet's translations answer to a critic that is told the style."""
+
+    steps: int = _number(1500, at_least(1))
+    batch_size: int = _number(8, within(1, 4096))
+    lr: float = _number(1.2e-3, within(1e-9, 1))
+    critic_lr: float = _number(3e-3, within(1e-9, 1))
+    adv: float = _number(5.0)
+    """The weight of the critic's disbelief in the translations."""
+    ink: float = _number(100.0)
+    """The weight of the cross-entropy of the ink, where RNet redraws real glyphs."""
+    cls: float = _number(0.4)
+    """For the critic, the weight of telling real glyphs' styles apart."""
+
+
+@dataclass
 class PolishStageConfig(StageConfig):
     """Ours: a fourth stage, whose critic is a classifier alone."""
 
@@ -268,8 +308,8 @@ class Config:
     seed: int = _number(0, within(0, 2**32 - 1))
     """Decides the first weights and every batch."""
     stages: list[str] = field(default_factory=lambda: list(PAPER_STAGES))
-    """Some of `rnet`, `tnet` (Stage I), `joint` (Stage II) and `polish`, in this order. Or `base`
-    alone."""
+    """Some of `rnet`, `tnet` (Stage I), `back`, `joint` (Stage II), `restyle` and `polish`, in this
+    order. Or `base` alone."""
     start_from: str | None = None
     """A checkpoint or a run folder that supplies the stages before the first of `stages`."""
     init: str | None = None
@@ -282,6 +322,8 @@ class Config:
     tnet: TNetStageConfig = field(default_factory=TNetStageConfig)
     joint: JointStageConfig = field(default_factory=JointStageConfig)
     base: BaseStageConfig = field(default_factory=BaseStageConfig)
+    back: BackStageConfig = field(default_factory=BackStageConfig)
+    restyle: RestyleStageConfig = field(default_factory=RestyleStageConfig)
     polish: PolishStageConfig = field(default_factory=PolishStageConfig)
     direct: DirectConfig = field(default_factory=DirectConfig)
     judges: JudgesConfig = field(default_factory=JudgesConfig)

@@ -1,16 +1,21 @@
 """The training glyphs of all styles in a few tensors, and batches drawn from them in place."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from itertools import product
 from typing import Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor
 
-from chirogan.datamodules.cache import Extracted, unpack_glyphs
+from chirogan.datamodules.cache import Extracted, pack_glyphs, unpack_glyphs
 from chirogan.glyphs.charsets import can_pair
+from chirogan.glyphs.glyphset import INK_THRESHOLD
+from chirogan.networks.enet import skeletonize
 from chirogan.networks.skeletons import Pixels
 
 WOBBLE_GRID = 16
+AT_ONCE = 64  # glyphs that are translated
 
 
 class Batch(NamedTuple):
@@ -96,6 +101,34 @@ class Store:
             partners,
             torch.arange(len(styles)),
             longest,
+        )
+
+    def with_translations(self, translate: Callable[[Tensor, Tensor], Tensor], most: int) -> Self:
+        """A store in which each glyph's partners are its translations into up to `most` styles.
+
+        `translate` takes points and styles, and gives glyphs as bytes.
+        """
+        count, styles, device = len(self.glyphs), len(self.sizes), self.glyphs.device
+        own, copies = torch.repeat_interleave(self.sizes), min(most, styles - 1)
+        parts = [(self.glyphs, self.coordinates, self.counts)]
+        for copy, index in product(
+            range(copies), torch.arange(count, device=device).split(AT_ONCE)
+        ):
+            target = (own[index] + 1 + (index + copy) % (styles - 1)) % styles
+            ink = translate(self.points(index), target).to(device)
+            is_blank = ink.amax((1, 2), keepdim=True) < INK_THRESHOLD
+            ink = torch.where(is_blank, unpack_glyphs(self.glyphs[index]), ink)
+            parts.append((pack_glyphs(ink), *Pixels.of(skeletonize(ink))))
+        glyphs, coordinates, counts = map(torch.cat, zip(*parts, strict=True))
+        rows, columns = (torch.arange(n, device=device) for n in (count, styles))
+        return replace(
+            self,
+            glyphs=glyphs,
+            coordinates=coordinates,
+            starts=counts.cumsum(0) - counts,
+            counts=counts,
+            partners=rows[:, None] + count * (1 + (rows[:, None] + columns) % copies),
+            longest=int(counts.max()),
         )
 
     def _tensors(self) -> dict[str, Tensor]:

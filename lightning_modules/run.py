@@ -24,9 +24,11 @@ from chirogan.experiments.calibration import calibrate_ink, fit_moments
 from chirogan.experiments.run_folder import Provenance, RunFolder, portable_settings
 from chirogan.files import write_output
 from chirogan.glyphs.glyphset import SIZE
+from chirogan.lightning_modules.back_translation import BackTranslation
 from chirogan.lightning_modules.base_pretraining import BasePretraining
 from chirogan.lightning_modules.direct_translation import DirectTranslation
 from chirogan.lightning_modules.joint_training import JointTraining
+from chirogan.lightning_modules.restyling import Restyling
 from chirogan.lightning_modules.rnet_finetuning import RNetFineTuning
 from chirogan.lightning_modules.rnet_pretraining import RNetPretraining
 from chirogan.lightning_modules.tnet_pretraining import TNetPretraining
@@ -45,6 +47,8 @@ log = logging.getLogger(__name__)
 MODULES: dict[str, Callable[..., Stage[Any]]] = {
     "rnet": RNetPretraining,
     "tnet": TNetPretraining,
+    "back": BackTranslation,
+    "restyle": Restyling,
     "joint": JointTraining,
     "polish": RNetFineTuning,
     "base": BasePretraining,

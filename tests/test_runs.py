@@ -94,7 +94,8 @@ def test_unpaired_training_ignores_labels_and_paired_training_does_not(smoke, tm
 
     def run(pairs, name):
         styles = [f"data.styles.{font}={tmp_path / font}" for font in ("kai", "song")]
-        train(smoke(*styles, f"data.pairs={pairs}", name=name))
+        stages = "stages=rnet,tnet,back,joint,restyle,polish", "back.steps=2", "restyle.steps=2"
+        train(smoke(*styles, *stages, f"data.pairs={pairs}", name=name))
         return tmp_path / name
 
     never, auto = run("never", "never"), run("auto", "auto")

@@ -6,6 +6,7 @@ from torch.nn import functional as F
 
 from chirogan.losses.paper import Terms
 from chirogan.networks.critic import CriticOutput
+from chirogan.networks.layers import one_hot
 
 
 def ink_entropy(logits: Tensor, x: Tensor) -> Tensor:
@@ -23,6 +24,11 @@ def feature_distance(drawn: CriticOutput, truth: CriticOutput) -> Tensor:
         for a, b in zip(drawn.features, truth.features, strict=True)
     ]
     return torch.stack(distances).sum(0).mean()
+
+
+def disbelief(scores: Tensor, style: Tensor) -> Tensor:
+    """The logistic loss of taking each patch for its style. `scores` has a channel for each."""
+    return F.softplus(-(scores * one_hot(style, scores.shape[1])[..., None, None]).sum(1)).mean()
 
 
 def least_squares_critic_terms(

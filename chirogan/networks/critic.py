@@ -1,4 +1,4 @@
-"""The critic, which is one network for glyphs (D_R) and skeletons (D_T), and a classifier."""
+"""The critic, which is one network for glyphs (D_R) and skeletons (D_T), and ours."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from chirogan.networks.settings import CriticSettings
+from chirogan.networks.unet import Block, conv, norm
 
 
 class CriticOutput(NamedTuple):
@@ -61,6 +62,28 @@ class StrokeClassifier(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         ink = images + 1  # paper is 0, like the padding
         return self.GAIN * self.votes(ink).float().mean((2, 3))
+
+
+class StyleCritic(nn.Module):
+    """For each patch and each style, the log-odds that the patch is from a real glyph of it.
+
+    Without its residual blocks, its norms and Muon, it stayed at chance for 1,000 steps.
+    """
+
+    WIDTHS = 32, 64
+
+    def __init__(self, styles: int) -> None:
+        super().__init__()
+        fine, coarse = self.WIDTHS
+        self.scores = nn.Sequential(
+            *(nn.Conv2d(1, fine, 8, 4, padding=2), Block(fine)),
+            *(nn.Conv2d(fine, coarse, 4, 2, padding=1), Block(coarse)),
+            *(norm(coarse), nn.SiLU(), conv(coarse, styles)),
+        )
+
+    @override
+    def forward(self, images: Tensor) -> Tensor:
+        return self.scores(images + 1).float()
 
 
 class SeparateCritics(nn.Module):

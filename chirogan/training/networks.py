@@ -14,7 +14,7 @@ from chirogan.datamodules.datamodule import GlyphDataModule
 from chirogan.datamodules.store import Store
 from chirogan.model import Model
 from chirogan.model_settings import ModelSettings
-from chirogan.networks.critic import Critic, SeparateCritics, StrokeClassifier
+from chirogan.networks.critic import Critic, SeparateCritics, StrokeClassifier, StyleCritic
 from chirogan.networks.registrar import Registrar, RoteRegistrar
 
 REFERENCES = 16  # from which a base model is validated
@@ -44,6 +44,11 @@ class Networks:
             self.by_name["registrar"] = RoteRegistrar(settings.tnet, len(styles), size)
         elif config.rnet.foreign and not self.base:
             self.by_name["registrar"] = Registrar(settings.tnet, size)
+        if "back" in config.stages:
+            self.by_name["teacher"] = copy.deepcopy(self.model.tnet)
+        if "restyle" in config.stages:
+            torch.manual_seed(config.seed + 3)
+            self.by_name["D_S"] = StyleCritic(len(styles))
         if "polish" in config.stages:
             torch.manual_seed(config.seed + 2)
             self.by_name["classifier"] = StrokeClassifier(len(styles))

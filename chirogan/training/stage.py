@@ -35,6 +35,7 @@ class Stage[Fakes](LightningModule, ABC):
     name: ClassVar[str]
     generators: tuple[str, ...]
     critics: tuple[str, ...]
+    muon_for_critics: ClassVar[bool] = False
 
     def __init__(
         self, config: Config, data: GlyphDataModule, networks: Networks | None = None
@@ -113,7 +114,7 @@ class Stage[Fakes](LightningModule, ABC):
         own_betas = self.schedule.beta1, self.schedule.beta2
         self.adam: dict[str, torch.optim.Optimizer] = {}
         for name in self.generators + self.critics:
-            muon = self.schedule.muon and name in self.generators
+            muon = self.schedule.muon and (name in self.generators or self.muon_for_critics)
             adam = self.adam[name] = (AdamWithMuon if muon else torch.optim.Adam)(
                 self.nets[name].parameters(),
                 lr=torch.zeros((), device=self.device),
