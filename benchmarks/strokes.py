@@ -10,6 +10,7 @@ import argparse
 import contextlib
 import io
 import multiprocessing
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -172,7 +173,7 @@ def font(arguments):
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "Strokes.ttf")
         options = ["--data", arguments.data, "--charset=gb2312", "--seed=1", f"--out={out}"]
-        seconds, megabytes = run(["-m", "chirogan", "strokes", "compose", *options])
+        seconds, megabytes = run(sys.executable, ["-m", "chirogan", "strokes", "compose", *options])
         sound = ots.sanitize(str(out), capture_output=True).returncode == 0
         drawn = chirogan.open_source(out).glyphs()
         print(f"{drawn.summary()}: {seconds:.0f} s, {megabytes:.0f} MB; sanitizer passes: {sound}")

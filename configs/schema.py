@@ -193,7 +193,7 @@ class _OurStageConfig(StageConfig):
 class BackStageConfig(_OurStageConfig):
     """Ours: TNet learns to undo the model's own translations."""
 
-    steps: int = _number(1000, at_least(1))
+    steps: int = _number(800, at_least(1))
     lr: float = _number(1.5e-3, within(1e-9, 1))
     guide: float = _number(50.0)
     """The weight of the distance from the true skeleton, on the way back."""
@@ -207,7 +207,7 @@ class BackStageConfig(_OurStageConfig):
 class RestyleStageConfig(_OurStageConfig):
     """Ours: RNet's translations answer to a critic that is told the style."""
 
-    steps: int = _number(1500, at_least(1))
+    steps: int = _number(1800, at_least(1))
     batch_size: int = _number(8, within(1, 4096))
     lr: float = _number(1.2e-3, within(1e-9, 1))
     critic_lr: float = _number(3e-3, within(1e-9, 1))

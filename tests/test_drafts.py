@@ -95,6 +95,6 @@ def test_another_style_takes_nothing_from_the_draft(before):
 def test_a_file_that_is_no_draft_is_left_alone(before, keep):
     data = Path("a.draft").read_bytes()
     Path("a.draft").write_bytes(data := b"mine" + data[: int(keep * len(data))])
-    with pytest.raises(SystemExit, match="is no font's draft"):
+    with pytest.raises(SystemExit, match=r"no font's draft|chirogan did not write it"):
         make()
     assert Path("a.draft").read_bytes() == data

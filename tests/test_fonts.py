@@ -20,6 +20,7 @@ from chirogan.glyphs.charsets import gb2312
 from chirogan.glyphs.fonts import SAMPLE_FONTS
 from chirogan.glyphs.glyphset import GlyphSet
 from chirogan.lightning_modules.run import train
+from chirogan.packaged import PackagedModel
 from chirogan.scans.folders import write_folder
 
 KEPT, GONE = gb2312()[:60], "永和九年"
@@ -50,12 +51,12 @@ def winding(font, char):
 
 
 @pytest.mark.parametrize("suffix", [".ttf", ".woff2"])
-def test_a_new_font_draws_the_models_glyphs_and_can_set_a_text(model, tmp_path, capsys, suffix):
+def test_a_new_font_draws_the_models_glyphs_and_can_set_a_text(tmp_path, capsys, suffix):
     out = tmp_path / f"兰亭{suffix}"
     main(["font", "--style=brush", f"--text={GONE}𪚥 é😀", f"--out={out}"])
     assert "4 made" in capsys.readouterr().out
     font = sanitized(out)
-    assert iou(drawn(out, GONE), model.translate(GONE, style="brush").ink).min() > 0.96
+    assert iou(drawn(out, GONE), PackagedModel().translate(GONE, style="brush").ink).min() > 0.96
     cmap = font.getBestCmap()
     assert (
         set(map(ord, "Az09 ,，。《　")) <= cmap.keys() and not set(map(ord, "𪚥😀")) & cmap.keys()

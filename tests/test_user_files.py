@@ -133,8 +133,8 @@ def test_completing_moves_no_glyph_whose_box_is_stated_loosely(complete, tmp_pat
 def test_a_completed_font_that_differs_is_not_written(complete, tmp_path, monkeypatch, what):
     finish = CompletedFont.finish
 
-    def spoil(self):
-        font = finish(self)
+    def spoil(self, *given):
+        font = finish(self, *given)
         name = font.getBestCmap()[ord("口")]
         if what == "outline":
             font["glyf"][name].coordinates.translate((1, 0))

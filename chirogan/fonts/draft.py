@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from chirogan.errors import ChiroganError
-from chirogan.files import MODEL_FILE, replacing
+from chirogan.files import MODEL_FILE
 from chirogan.fonts.packed import Packed
 from chirogan.glyphs.glyphset import Note, Origin
 
@@ -72,7 +72,7 @@ class Draft:
                 f"{path}: is no font's draft, or a damaged one; move it, or choose another name"
             ) from error
 
-    def write(self, path: Path) -> None:
+    def to_bytes(self) -> bytes:
         glyphs = dict(self.glyphs)
         rows = {c: [[(len(f.data), f.advance) for f in g.forms], *g[1:]] for c, g in glyphs.items()}
         about = {"key": self.key, "samples": self.samples, "attempts": self.attempts}
@@ -83,9 +83,10 @@ class Draft:
             _OUTLINES: b"".join(form.data for glyph in glyphs.values() for form in glyph.forms),
             MODEL_FILE: self.model,
         }
-        with replacing(path) as file, ZipFile(file, "w") as archive:
+        with ZipFile(file := BytesIO(), "w") as archive:
             for name, data in members.items():
                 archive.writestr(ZipInfo(name), data)
+        return file.getvalue()
 
 
 def draft_file(font: Path) -> Path:

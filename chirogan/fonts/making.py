@@ -1,8 +1,7 @@
 """From a model to a font file, with its proof sheet, its report and its draft."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from chirogan import progress
@@ -15,17 +14,18 @@ from chirogan.files import (
     require_suffix,
     write_output,
 )
-from chirogan.fonts import licences, sfnt
+from chirogan.fonts import sfnt
 from chirogan.fonts.completing import CompletedFont
-from chirogan.fonts.draft import Draft, Glyph, draft_file
+from chirogan.fonts.draft import Draft, draft_file
 from chirogan.fonts.drafting import Drafter, canvas_size
 from chirogan.fonts.naming import Names
 from chirogan.fonts.new import NewFont
 from chirogan.fonts.proofs import FontReport, report_file, sheet_file, write_proofs
+from chirogan.fonts.reporting import licences_of, report_of, uses_of
 from chirogan.fonts.verifying import require_unchanged
-from chirogan.glyphs.charsets import is_hanzi, is_label, signs, visible
-from chirogan.glyphs.fonts import Font, sample_font
-from chirogan.glyphs.glyphset import Note, Notice, named
+from chirogan.glyphs.charsets import is_hanzi, is_label, signs, visible, without
+from chirogan.glyphs.fonts import Font
+from chirogan.glyphs.glyphset import named
 from chirogan.signs.deriving import HORIZONTAL
 from chirogan.sources import DEFAULT_SOURCE, SourceLike, open_source
 from chirogan.translating import Translator
@@ -88,7 +88,7 @@ def make_font(
     drafter.redraw(visible(redraw))
     report = write_font(drafter, path, target, text, alternates=alternates)
     draft.model = model.to_bytes() if style in model.settings.tuned_on else b""
-    draft.write(draft_file(path))
+    write_output(draft_file(path), draft.to_bytes())
     return report
 
 
@@ -103,7 +103,7 @@ def require_possible(
     path, base = out.expanduser(), None if complete is None else open_source(complete)
     opened = [*map(open_source, inputs), base]
     require_no_input(path, (each.path for each in opened if isinstance(each, Font)))
-    require_replaceable(path, sheet_file(path), report_file(path))
+    require_replaceable(path, sheet_file(path), report_file(path), draft_file(path))
     if base is None:
         require_suffix(path, SUFFIXES)
         return Names.of(path, name)
@@ -132,24 +132,14 @@ def write_font(
     fresh = drafter.fill(chars, alternates=alternates)
     progress.report("writing", 0, 1)
     glyphs = {char: drafter.draft.glyphs[char] for char in chars if char in drafter.draft.glyphs}
-    report = _report(drafter, glyphs, wanted, chars, alternates)
+    report = report_of(drafter, glyphs, wanted, chars, alternates)
     report.kept = len(glyphs) - fresh
     if not report.made + report.written:
         cause = "it lacks none that the sources have" if base else "the sources have none asked for"
         why = "; ".join([cause, *named(report.notes, 3)])
         raise SourceError(f"{base.name if base else path}: no hanzi to add, since {why}")
-    uses = _uses(drafter, glyphs, base)
-    learned = not drafter.model.is_sample(drafter.style) and not base
-    written = (
-        bool(report.written + report.composed)
-        and not isinstance(drafter.own, Font)
-        and drafter.style not in drafter.model.settings.notices
-    )
-    report.licences = licences.explained(
-        uses,
-        written=written,
-        learned=learned and drafter.style not in drafter.model.settings.notices,
-    )
+    uses = uses_of(drafter, glyphs, base)
+    report.licences = licences_of(drafter, report, uses)
 
     forms = {char: glyph.forms if alternates else glyph.forms[:1] for char, glyph in glyphs.items()}
     if path.suffix.lower() == ".ufo":
@@ -182,68 +172,5 @@ def wanted_chars(drafter: Drafter, text: str | None, base: Font | None) -> tuple
     wanted = "".join(dict.fromkeys(visible(text)))
     if not base:
         return wanted, "".join(dict.fromkeys(wanted + SIGNS))
-    wanted = _without(wanted, "".join(part.chars for part in base.parts(wanted)))
+    wanted = without(wanted, "".join(part.chars for part in base.parts(wanted)))
     return wanted, "".join(filter(is_hanzi, wanted))
-
-
-def _report(
-    drafter: Drafter, glyphs: Mapping[str, Glyph], wanted: str, chars: str, alternates: bool
-) -> FontReport:
-    own, report = drafter.own, FontReport(missing=_without(wanted, "".join(glyphs)))
-    for source in filter(None, (own, *drafter.sources)):
-        report.notes += source.notes + source.unlabelled()
-    report.notes += drafter.notes
-    for char, glyph in glyphs.items():
-        report.add(char, glyph, alternates=alternates)
-    if own:
-        labelled = "".join(filter(is_label, own.chars()))
-        if (unused := _without(labelled, chars)) and not isinstance(own, Font):
-            report.notes.append(Note("skipped", unused, "written, but not among those to add"))
-        if unused != labelled and not report.written:
-            raise SourceError(f"{own.name}: gives no glyph; {'; '.join(named(report.notes, 3))}")
-    if drafter.samples:
-        from chirogan.components.collecting import worth_writing  # OpenCV is slow to import
-
-        report.to_write = worth_writing(drafter.model.samples[drafter.style], report.made)
-    return report
-
-
-def _uses(
-    drafter: Drafter, glyphs: Mapping[str, Glyph], base: Font | None
-) -> dict[Notice, list[str]]:
-    """The fonts that have a part in these glyphs, each with its parts."""
-    model, style = drafter.model, drafter.style
-    shaped = Counter(int(glyph.basis) for glyph in glyphs.values() if glyph.doubt is not None)
-    others = [] if base else [*drafter.sources, sample_font("kai")]
-    signs = "".join(
-        char for char, glyph in glyphs.items() if not is_hanzi(char) and glyph.origin != "written"
-    )
-    parts = [
-        (base.notice() if base else None, "it is that font, completed"),
-        (drafter.own.notice() if drafter.own else None, "it has that font's own glyphs"),
-        (
-            sample_font(style).notice()
-            if model.is_sample(style)
-            else model.settings.notices.get(style),
-            "its style is that font's",
-        ),
-        *(
-            (drafter.sources[n].notice(), f"that font gave the shapes of {c:,} hanzi")
-            for n, c in sorted(shaped.items())
-        ),
-        *(
-            (each.notice(), "its signs may follow that font's")
-            for each in others
-            if isinstance(each, Font) and any(c in each for c in signs)
-        ),
-    ]
-    uses = defaultdict(list)
-    for notice, why in dict.fromkeys(parts):
-        if notice:
-            uses[notice].append(why)
-    return uses
-
-
-def _without(text: str, chars: str) -> str:
-    gone = set(chars)
-    return "".join(char for char in text if char not in gone)

@@ -107,6 +107,11 @@ def visible(text: str) -> str:
     )
 
 
+def without(text: str, chars: str) -> str:
+    gone = set(chars)
+    return "".join(char for char in text if char not in gone)
+
+
 def evenly(text: str, most: int) -> str:
     """At most so many of its characters. A font lists them by radical, so its first will not do."""
     count = min(most, len(text))

@@ -14,6 +14,7 @@ from chirogan.components.collecting import share_served, worth_writing
 from chirogan.components.samples import Sample
 from chirogan.components.structure import structures
 from chirogan.errors import ChiroganError
+from chirogan.files import write_bytes
 from chirogan.fonts import sfnt
 from chirogan.fonts.completing import CompletedFont
 from chirogan.fonts.draft import Draft, Glyph
@@ -170,7 +171,7 @@ class Workshop:
         return self._sketch[1]
 
     def _save(self) -> None:
-        self._draft.write(self._draft_file)
+        write_bytes(self._draft_file, self._draft.to_bytes())
 
 
 def _state_of(record: Record) -> str:
