@@ -207,14 +207,16 @@ class BackStageConfig(_OurStageConfig):
 class RestyleStageConfig(_OurStageConfig):
     """Ours: RNet's translations answer to a critic that is told the style."""
 
-    steps: int = _number(1800, at_least(1))
+    steps: int = _number(1100, at_least(1))
     batch_size: int = _number(8, within(1, 4096))
-    lr: float = _number(1.2e-3, within(1e-9, 1))
+    lr: float = _number(1e-3, within(1e-9, 1))
     critic_lr: float = _number(3e-3, within(1e-9, 1))
-    adv: float = _number(5.0)
+    adv: float = _number(4.0)
     """The weight of the critic's disbelief in the translations."""
     ink: float = _number(100.0)
     """The weight of the cross-entropy of the ink, where RNet redraws real glyphs."""
+    anchor: float = _number(15.0)
+    """The same against what RNet drew of the translations before this stage."""
     cls: float = _number(0.4)
     """For the critic, the weight of telling real glyphs' styles apart."""
 

@@ -3,7 +3,7 @@
 The paper's critic only asks whether a glyph is real, and leaves the style to a classifier that
 never sees a translation. This one tells each style's real glyphs from translations into that
 style, patch by patch, and so finds whatever is left of the source. Meanwhile RNet goes on
-redrawing real glyphs, which holds it to its skeletons.
+redrawing real glyphs, and a copy of it as it was keeps it from adding strokes.
 """
 
 from typing import NamedTuple, override
@@ -14,20 +14,23 @@ from torch.nn import functional as F
 
 from chirogan.configs.schema import RestyleStageConfig
 from chirogan.datamodules.store import Batch
+from chirogan.lightning_modules.anchored import AnchoredStage
 from chirogan.losses import additions
 from chirogan.losses.paper import Terms
 from chirogan.networks.skeletons import Skeletons, to_signed
-from chirogan.training.stage import Stage
 
 
 class Restyled(NamedTuple):
     redrawn: Tensor
     """RNet's logits on the glyphs' own skeletons."""
+    y_hat: Tensor
+    translated: Tensor
+    """Its logits on TNet's skeletons."""
     x_hat: Tensor
-    """Their translations, finished, so that no haze can please the critic."""
+    """The latter finished, so that no haze can please the critic."""
 
 
-class Restyling(Stage[Restyled]):
+class Restyling(AnchoredStage[Restyled]):
     name = "restyle"
     generators = ("G_R",)
     critics = ("D_S",)
@@ -38,13 +41,11 @@ class Restyling(Stage[Restyled]):
     def generate(self, batch: Batch) -> Restyled:
         rnet, y = self.model.rnet, Skeletons.draw(batch.points, self.config.data.size)
         with torch.no_grad():
-            y_hat = self.nets["G_T"](y, batch.target).skeletons
-        both = rnet.logits(
-            torch.cat([y.image, y_hat.image]), torch.cat([batch.source, batch.target])
-        )
+            y_hat = self.nets["G_T"](y, batch.target).skeletons.image
+        both = rnet.logits(torch.cat([y.image, y_hat]), torch.cat([batch.source, batch.target]))
         redrawn, translated = both.chunk(2)
         with torch.autocast(self.device.type, enabled=False):
-            return Restyled(redrawn, rnet.finish(translated))
+            return Restyled(redrawn, y_hat, translated, rnet.finish(translated))
 
     @override
     def critic_terms(self, batch: Batch, fakes: Restyled) -> dict[str, Terms]:
@@ -61,7 +62,10 @@ class Restyling(Stage[Restyled]):
     @override
     def generator_terms(self, batch: Batch, fakes: Restyled) -> dict[str, Terms]:
         weights, scores = self.schedule, self.nets["D_S"](fakes.x_hat)
+        with torch.no_grad():
+            before = self.nets["anchor"](fakes.y_hat, batch.target)
         terms: Terms = {
+            "anchor": (weights.anchor, additions.ink_entropy(fakes.translated, before)),
             "adv": (weights.adv, additions.disbelief(scores, batch.target)),
             "ink": (weights.ink, additions.ink_entropy(fakes.redrawn, to_signed(batch.ink))),
         }

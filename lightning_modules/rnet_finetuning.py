@@ -13,27 +13,17 @@ from torch.nn import functional as F
 
 from chirogan.configs.schema import PolishStageConfig
 from chirogan.datamodules.store import Batch
+from chirogan.lightning_modules.anchored import AnchoredStage
 from chirogan.losses import additions
 from chirogan.losses.paper import Terms
 from chirogan.networks.skeletons import Skeletons, to_signed
-from chirogan.training.stage import Stage
 
 
-class RNetFineTuning(Stage[None]):
+class RNetFineTuning(AnchoredStage[None]):
     name = "polish"
     generators = ("G_R",)
     critics = ("classifier",)
     schedule: PolishStageConfig
-
-    @override
-    def build(self) -> None:
-        self.networks.trained.add("anchor")  # so that a checkpoint holds it
-
-    @override
-    def on_train_start(self) -> None:
-        super().on_train_start()
-        if not self.step:
-            self.nets["anchor"].load_state_dict(self.nets["G_R"].state_dict())
 
     @override
     def generate(self, batch: Batch) -> None:

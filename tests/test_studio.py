@@ -121,6 +121,7 @@ def test_from_photos_to_a_font_with_a_restart_on_the_way(tmp_path, open_page):
         page.reload()
         font = downloaded(page, page.get_by_role("link", name="Download My Hand.ttf"))
         expect(page.get_by_text("A text set in My Hand.ttf")).to_be_visible()
+        expect(page.get_by_text("does not have these characters: 春兰亭序")).to_be_visible()
     assert font.suggested_filename == "My Hand.ttf"
     source = chirogan.open_source(home / "我的字")
     assert set(source.chars()) == set("永和九年岁在五清河明月江海林村床")

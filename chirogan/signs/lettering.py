@@ -29,7 +29,7 @@ SLANT, SHAKE, WAVE = 0.09, 13, 620  # of letters; and the height and length of a
 SPECK = 0.12  # of the largest blot
 SMOOTHING, CORE = 0.5, 0.55  # of half a line's width: the blur, and the depth of its middle
 THINNED = 1.3  # times too wide, that a line may break in thinning
-KEPT = 0.5  # of a line, that RNet must have drawn
+KEPT = 0.85  # of a line, that RNet must have drawn
 
 
 def written(ink: Ink, pattern: Shape, width: float) -> Shape | None:
@@ -152,7 +152,7 @@ def _weighted(ink: Ink, width: float) -> Ink:
                 *(np.indices(solid.shape)[::-1] - middles[number][:, None, None])
             )
             moved = np.maximum(
-                np.where(blot, -1, moved), min(DOT * radius, radius + 4) - from_middle
+                np.where(blot, -1, moved), min(DOT * radius, radius + 7) - from_middle
             )
     fine = (255 * moved + 127.5).clip(0, 255).astype(np.uint8)
     result[part] = cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

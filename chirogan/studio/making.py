@@ -14,6 +14,7 @@ from chirogan.files import PROJECT_FILE
 from chirogan.fonts.making import SUFFIXES
 from chirogan.fonts.naming import Names
 from chirogan.glyphs.charsets import CHARSETS
+from chirogan.glyphs.fonts import Font
 from chirogan.outlines import svg
 from chirogan.project_folder import FONTS, Project
 from chirogan.projects import correcting, intake
@@ -44,6 +45,7 @@ class Making:
             self.covered,
             self.preview,
             self.proof,
+            self.characters,
             self.download,
         )
         changing = (
@@ -247,10 +249,17 @@ class Making:
             {"key": "job_font", "name": name + settings["format"]}, work, project
         )
 
-    def download(self, project: str, name: str) -> Response:
+    def _font(self, project: str, name: str) -> Path:
         opened = self._project(project)
         if name not in opened.read().fonts or not (path := opened.path / FONTS / name).exists():
-            return Response(status_code=404)
-        if path.is_dir():  # a UFO
+            raise Said("not_saved")
+        return path
+
+    def characters(self, project: str, name: str) -> str:
+        """Those that a font has."""
+        return "".join(map(chr, Font(self._font(project, name)).tables().getBestCmap()))
+
+    def download(self, project: str, name: str) -> Response:
+        if (path := self._font(project, name)).is_dir():  # a UFO
             path = Path(shutil.make_archive(str(self._folder / name), "zip", path.parent, name))
         return FileResponse(path, filename=path.name, headers={"Cache-Control": "no-store"})

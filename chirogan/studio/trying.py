@@ -193,7 +193,9 @@ class Trying:
         if len(glyphs) > 1:
             shown = GlyphSet(glyphs.chars[:LONGEST], glyphs.ink[:LONGEST])
             key = "page_read" if len(glyphs) <= LONGEST else "page_cut_short"
-            return shown, [{"key": key, "count": len(glyphs), "most": LONGEST}]
+            unsure = sum(note.kind == "unsure" for note in glyphs.notes)
+            left_out = [{"key": "page_unsure", "count": unsure}] * bool(unsure)
+            return shown, [{"key": key, "count": len(glyphs), "most": LONGEST}, *left_out]
         guess, odds = recogniser().best(glyphs.ink[0])
         sure = is_label(glyphs.chars) or odds > LEGIBLE
         said = (

@@ -52,6 +52,7 @@ class Networks:
         if "polish" in config.stages:
             torch.manual_seed(config.seed + 2)
             self.by_name["classifier"] = StrokeClassifier(len(styles))
+        if {"restyle", "polish"} & set(config.stages):
             self.by_name["anchor"] = copy.deepcopy(self.model.rnet)
         for network in self.by_name.values():
             network.to(memory_format=torch.channels_last)  # type: ignore[call-overload, unused-ignore]

@@ -41,7 +41,7 @@ export async function font(project) {
     make.disabled = text.hidden = shown.hidden = !state.usable;
     const fonts = Object.entries(state.fonts).reverse();
     const [name, about] = fonts.find(([name]) => !name.endsWith(".ufo")) ?? [];
-    newest = name && address("project/download", { project, name, made: about.made });
+    newest = name && { project, name, made: about.made };
     shown.textContent = name ? say("set_in", { name }) : say("preview");
     show(list, fonts.map(cardOf));
     if (state.usable) text.refresh();
