@@ -92,7 +92,7 @@ def cases(font: Path, scans: Path, pages: Path, work: Path) -> dict[str, list[st
             f"--text={POEM[:5]}，{POEM[5:10]}。",
             "--out=a.png",
         ],
-        "`translate` from `kai`, 2,000!": ["translate", style, many[:2007], "--out=all"],
+        "`translate`, 2,000!": ["translate", str(font), style, many[:2007], "--out=all"],
         "`font` from `kai`, 6,763!": ["font", style, "--charset=gb2312", "--out=a.ttf"],
         "`translate --like`, 16 samples!": [
             "translate",
@@ -173,7 +173,7 @@ def page(work: Path) -> None:
 
     def next_page(_: str) -> None:
         tab.get_by_role("button", name="Next").click()
-        tab.wait_for_function("[...document.images].slice(0, 9).every((each) => each.complete)")
+        tab.locator(".glyph img").nth(8).evaluate("(image) => image.decode()")
 
     lines = ["".join(chr(0x4E00 + 331 * n + 17 * k) for k in range(20)) for n in range(5)]
     with studio(work / "home") as server, chromium() as open_page:

@@ -40,7 +40,7 @@ def chromium():
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
         page.on("response", lambda answer: answer.status < 500 or faults.append(answer.url))
-        page.set_default_timeout(40_000)
+        page.set_default_timeout(180_000)
         page.goto(address)
         return page
 

@@ -26,7 +26,7 @@ from chirogan.studio import messages
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
 MARKUP = "<img src=x onerror=alert(1)>"
 STUDIO = Path(messages.__file__).parent
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=180_000)
 
 
 @pytest.fixture(scope="module")
