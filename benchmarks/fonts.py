@@ -47,6 +47,7 @@ def main() -> None:
     folder, style = arguments.folder.resolve(), arguments.style
     options = [
         f"--style={style}",
+        "--device=cpu",  # as the bitmaps are drawn
         *([f"--model={arguments.model.resolve()}"] if arguments.model else []),
     ]
     make(folder / "whole.ttf", *options)

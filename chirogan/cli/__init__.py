@@ -21,7 +21,7 @@ _SETS = "gb2312, standard, big5, big5-all, all, commonest, or a text file"
 _DEFAULT = ["sample:kai"]
 _TRAIN = """\
 presets: smoke (seconds), quick (minutes; the default), full (the best), paper (needs a GPU),
-  no-labels (the best without labels on a laptop),
+  no-labels (longer than quick, and better without labels),
   adapt (adds styles to a model; the default for a lone style, or with init=MODEL),
   base (the model behind --like; needs data.fonts=FOLDER)
 baselines: copy, stargan, cyclegan, exp-tnet, zi2zi

@@ -1,4 +1,4 @@
-# The best recipe without labels that a laptop can run. It never reads a label.
+# Longer than `quick`, and better without labels. It never reads one.
 extends: quick
 stages: [rnet, tnet, back, restyle]
 data: {pairs: never}
