@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 
 from playwright.sync_api import sync_playwright
 
@@ -20,7 +22,10 @@ def studio(home, *arguments, **environment):
     command = [sys.executable, "-m", "chirogan", "studio", home, *arguments]
     (scratch := home.with_name("scratch")).mkdir(exist_ok=True)
     variables = os.environ | {"XDG_STATE_HOME": str(scratch), "TMPDIR": str(scratch)} | environment
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as server:
+    heeding = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # also under `nohup`
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=variables, preexec_fn=heeding
+    ) as server:
         try:
             server.address = re.search(r"http\S+", server.stdout.readline())[0]
             yield server
