@@ -102,6 +102,8 @@ def test_from_photos_to_a_font_with_a_restart_on_the_way(tmp_path, open_page):
         page.get_by_role("link", name="2 Style").click()
         expect(page.locator(".set").first).to_contain_text("床前明月光")
         expect(page.get_by_text("This is your hand")).to_be_visible()
+        page.get_by_label("Type any text").fill("小床")  # which is then among the proof's glyphs
+        expect(page.locator(".set").first).to_have_text("小床")
         page.get_by_role("link", name="3 Proof").click()
         page.locator("[data-char=床]").click()
         with page.expect_response(re.compile("proof.*text=%E5%BA%8A")):
