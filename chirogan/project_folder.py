@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from chirogan.errors import ChiroganError, SourceError
 from chirogan.files import PROJECT_FILE, require_unused, write_bytes
@@ -102,9 +102,12 @@ class Project:
             raise ChiroganError(f"{self.path}: is no project, or a damaged one") from error
         return record
 
+    def locked(self) -> BaseFileLock:
+        return FileLock(self.path / ".record.lock")
+
     @contextmanager
     def changing(self) -> Iterator[Record]:
-        with FileLock(self.path / ".record.lock"):
+        with self.locked():
             yield (record := self.read())
             _write(self.path, record)
 
@@ -123,9 +126,9 @@ class Project:
             raise ChiroganError(f"{project}: has no file {name}")
         return project / FILES / name
 
-    def samples(self, record: Record | None = None) -> Images | None:
+    def samples(self, record: Record) -> Images | None:
         """As a source, if there are any."""
-        labels = {self.file(each.file): each.label for each in (record or self.read()).used()}
+        labels = {self.file(each.file): each.label for each in record.used()}
         return Images(self.path, labels) if labels else None
 
     def font(self, record: Record) -> Font | None:

@@ -3,11 +3,11 @@
 import pytest
 import torch
 from test_runs import assert_same, at_step, stop  # noqa: F401, since pytest finds fixtures by name
+from test_stages import assert_replayable
 
 from chirogan.errors import ConfigError, RunError
 from chirogan.lightning_modules import BackTranslation, Restyling
 from chirogan.lightning_modules.run import train
-from chirogan.losses import paper
 from chirogan.networks.skeletons import Skeletons, to_ink
 from chirogan.training.launch import build_trainer
 
@@ -46,15 +46,7 @@ def test_a_run_that_is_stopped_in_either_stage_resumes_bit_for_bit(smoke, at_ste
 @pytest.mark.parametrize("module", [BackTranslation, Restyling])
 def test_no_loss_reads_a_value_back_which_a_cuda_graph_could_not_replay(smoke, loaded, module):
     stage = module(config := smoke(*BOTH), data := loaded(config))
-    batch = data.store.draw(4, seed=0)
-    with torch.profiler.profile() as profile:
-        fakes = stage.generate(batch)
-        for terms in (
-            stage.critic_terms(batch, fakes) | stage.generator_terms(batch, fakes)
-        ).values():
-            paper.total(terms).backward()
-    called = {event.name for event in profile.events()}
-    assert "aten::convolution_backward" in called and not called & {"aten::item", "aten::nonzero"}
+    assert_replayable(stage, data.store.draw(4, seed=0))
 
 
 def test_the_style_critic_soon_tells_real_glyphs_from_translations(smoke, loaded):

@@ -79,7 +79,10 @@ def test_each_optimizer_moves_only_its_own_network(make_stage, name):
 @pytest.mark.parametrize("name", MODULES)
 def test_no_loss_reads_a_value_back_which_a_cuda_graph_could_not_replay(make_stage, name):
     stage, data = make_stage(name)
-    batch = data.store.draw(stage.schedule.batch_size, seed=0)
+    assert_replayable(stage, data.store.draw(stage.schedule.batch_size, seed=0))
+
+
+def assert_replayable(stage, batch):
     with torch.profiler.profile() as profile:
         fakes = stage.generate(batch)
         for terms in (

@@ -18,7 +18,7 @@ from chirogan.glyphs.charsets import code_point, commonest, is_hanzi, is_label
 from chirogan.glyphs.doubts import doubt_labels
 from chirogan.glyphs.fonts import Font
 from chirogan.glyphs.glyphset import GlyphSet, Ink, Note, Origin, Source, resized
-from chirogan.glyphs.takes import Take
+from chirogan.glyphs.takes import FIRST, Take
 from chirogan.outlines.shapes import Frame, Shape
 from chirogan.outlines.tracing import trace
 from chirogan.signs.typecase import Typecase
@@ -73,7 +73,7 @@ class Drafter:
         key = _hash(__version__, model.digest(), style, digests, self.frame, bool(self.samples))
         if key != draft.key:
             draft.key, draft.glyphs, draft.attempts = key, {}, {}
-        served = self._served(in_style)
+        served = self._served()
         changed = {char for char, old in draft.samples.items() if in_style.get(char) != old}
         draft.glyphs = {
             char: glyph
@@ -89,30 +89,27 @@ class Drafter:
             return glyph.basis == self._signs_print
         return self.written.get(char) == (glyph.basis if glyph.origin == "written" else None)
 
-    def _served(self, prints: dict[str, str]) -> set[str]:
+    def _served(self) -> set[str]:
         """The made glyphs that a character which was not written before has a component for."""
         made = "".join(c for c, glyph in self.draft.glyphs.items() if glyph.doubt is not None)
-        groups: dict[bool, list[Sample]] = {True: [], False: []}
-        for char in filter(is_hanzi, prints):
-            groups[char in self.draft.samples] += self.samples[char]
-        if not made or not groups[False]:
+        fresh: list[Sample] = []
+        earlier: list[Sample] = []
+        for char in filter(is_hanzi, self.samples):
+            (earlier if char in self.draft.samples else fresh).extend(self.samples[char])
+        if not made or not fresh:
             return set()
         from chirogan.components.collecting import served_by  # OpenCV is slow to import
 
-        return set(served_by(groups[False], groups[True], made))
+        return set(served_by(fresh, earlier, made))
 
     def redraw(self, chars: str) -> None:
         """The next `fill` draws these hanzi in another way."""
         for char in dict.fromkeys(chars):
-            if char in self.written or not is_hanzi(char):
-                raise ChiroganError(
-                    f"{char} cannot be drawn again, since it is "
-                    + (
-                        "written; replace or remove its sample"
-                        if char in self.written
-                        else "no hanzi; write it"
-                    )
-                )
+            refusal = f"{char} cannot be drawn again, since it is"
+            if char in self.written:
+                raise ChiroganError(f"{refusal} written; replace or remove its sample")
+            if not is_hanzi(char):
+                raise ChiroganError(f"{refusal} no hanzi; write it")
         for char in dict.fromkeys(chars):
             self.draft.attempts[char] = self.draft.attempts.get(char, 0) + 1
             self.draft.glyphs.pop(char, None)
@@ -228,7 +225,7 @@ class Drafter:
         )
 
     def _varied(self, char: str, shape: Shape, take: Take) -> Shape:
-        return shape if take == Take() else shape.varied(char, take, freehand=self._freehand)
+        return shape if take == FIRST else shape.varied(char, take, freehand=self._freehand)
 
     @cached_property
     def _freehand(self) -> bool:

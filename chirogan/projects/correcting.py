@@ -1,7 +1,6 @@
 """What the user puts right in a project's samples. Nothing is deleted, so all can be undone."""
 
 import io
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,13 +8,14 @@ from PIL import ImageOps
 
 from chirogan.components.samples import DETAIL
 from chirogan.errors import ChiroganError, SourceError
-from chirogan.glyphs.charsets import is_label, visible
+from chirogan.glyphs.charsets import is_label
 from chirogan.glyphs.glyphset import Ink
 from chirogan.glyphs.ocr import recogniser
 from chirogan.project_folder import Project, Record, Sample
 from chirogan.projects.intake import keep_glyph, shows_several
 from chirogan.scans.cutouts import cut_out
 from chirogan.scans.ink import rim
+from chirogan.scans.labels import as_label
 from chirogan.scans.reading import read_picture
 from chirogan.scans.scale import Scale
 from chirogan.scans.source import DETAIL as KEPT
@@ -86,7 +86,7 @@ def _glyph_in(image: bytes) -> Ink:
 
 
 def _one(label: str) -> str:
-    if len(char := unicodedata.normalize("NFC", visible(label))) != 1 or not is_label(char):
+    if len(char := as_label(label)) != 1 or not is_label(char):
         raise ChiroganError("a label is one character")
     return char
 

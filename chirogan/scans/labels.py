@@ -39,13 +39,13 @@ def label_in_name(path: PurePath) -> str:
         if match := _NAME.fullmatch(name):
             digits, char = match.groups()
             if digits and int(digits, 16) <= sys.maxunicode:
-                return _label(chr(int(digits, 16)))
+                return as_label(chr(int(digits, 16)))
             if char and is_hanzi(char):
-                return _label(char)
+                return as_label(char)
     return ""
 
 
-def _label(text: str) -> str:
+def as_label(text: str) -> str:
     """A compatibility ideograph, as Korean input gives, is the ordinary one."""
     return unicodedata.normalize("NFC", visible(text))
 
@@ -91,7 +91,7 @@ def read_labels(
     notes = []
     for line, row in _rows(path):
         name, label = (re.sub("^'(?=.)", "", row.get(column, "")) for column in COLUMNS)
-        label, found = _label(label), named.get(_folded(name), set())
+        label, found = as_label(label), named.get(_folded(name), set())
         if not found and name.isdecimal():
             found = numbered[name.lstrip("0")]
         found = found & {path.parent / name} or found

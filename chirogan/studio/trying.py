@@ -62,12 +62,12 @@ class Trying:
         return strokes.Composer(self._data)
 
     def about(self) -> dict[str, Any]:
-        limits = {"longest": LONGEST, "plausible": PLAUSIBLE}
         return {
             "styles": self._model.styles,
             "strokes": list(STROKES),
             "controls": CONTROLS,
-        } | limits
+            "plausible": PLAUSIBLE,
+        }
 
     def write(
         self,
